@@ -1,0 +1,1 @@
+"""Samples and data sets. Start from `catalog.open_dataset`."""

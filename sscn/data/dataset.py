@@ -1,0 +1,62 @@
+"""A data set is three splits of samples, wherever they come from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, overload
+
+from sscn.data.sample import Sample
+from sscn.data.taxonomy import Taxonomy
+from sscn.errors import InputError
+
+Kind = Literal["shapes", "frames"]
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Split(Sequence[Sample]):
+    """Samples loaded on demand, from any number of threads."""
+
+    names: tuple[str, ...]
+    categories: tuple[str | None, ...]
+    """One per sample."""
+    complete: bool
+    """False if these are only a part of the official split, whose scores then cannot be compared."""
+    load: Callable[[int], Sample]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @overload
+    def __getitem__(self, index: int) -> Sample: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Split": ...
+    def __getitem__(self, index: int | slice) -> "Sample | Split":
+        if not isinstance(index, slice):
+            return self.load(range(len(self))[index])
+        rows = range(len(self))[index]
+        return Split(
+            names=self.names[index],
+            categories=self.categories[index],
+            complete=self.complete and len(rows) == len(self),
+            load=lambda row: self.load(rows[row]),
+        )
+
+    def __repr__(self) -> str:
+        return f"Split({len(self)} samples, complete={self.complete})"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dataset:
+    name: str
+    title: str
+    taxonomy: Taxonomy = field(repr=False)
+    kind: Kind
+    generated: bool
+    fingerprint: str
+    """Equal for data sets with equal content."""
+    splits: Mapping[str, Split]
+
+    def split(self, name: str) -> Split:
+        if name not in self.splits:
+            raise InputError(f"unknown split {name!r}: choose from {', '.join(self.splits)}")
+        return self.splits[name]

@@ -1,0 +1,83 @@
+"""The one type that every shape and every RGB-D frame has."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sscn.errors import InputError
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """A pinhole camera, in pixels. Pixel (0, 0) is the centre of the top left one."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def __post_init__(self) -> None:
+        if not (np.isfinite([self.fx, self.fy, self.cx, self.cy]).all() and self.fx > 0 and self.fy > 0):
+            raise InputError(f"a camera needs positive focal lengths and a finite centre, not {self}")
+
+    def cropped(self, rows: slice, columns: slice) -> "Intrinsics":
+        """The camera of `image[rows, columns]`."""
+        return Intrinsics(self.fx, self.fy, self.cx - (columns.start or 0), self.cy - (rows.start or 0))
+
+    def back_project(self, depth: np.ndarray) -> np.ndarray:
+        """(H, W) depths to (H, W, 3) float32 points: X right, Y up, the camera looking along -Z."""
+        height, width = depth.shape
+        points = np.empty((height, width, 3), np.float32)
+        points[..., 0] = depth * ((np.arange(width) - self.cx) / self.fx).astype(np.float32)
+        points[..., 1] = depth * ((self.cy - np.arange(height)) / self.fy).astype(np.float32)[:, None]
+        points[..., 2] = -depth
+        return points
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sample:
+    """N points: a cloud, or the pixels of a frame in row-major order.
+
+    Arrays that come from a data set may be shared, and are then read-only.
+    """
+
+    name: str
+    labels: np.ndarray | None = None
+    """(N,) int16; -1 is unlabelled."""
+    colors: np.ndarray | None = None
+    """(N, 3) uint8."""
+    category: str | None = None
+    generated: bool = False
+    cloud: np.ndarray | None = None
+    """(N, 3) floats."""
+    depth: np.ndarray | None = None
+    """(H, W) float32 metres; 0 where the camera measured nothing."""
+    intrinsics: Intrinsics | None = None
+
+    def __post_init__(self) -> None:
+        if (self.cloud is None) == (self.depth is None):
+            raise InputError(f"{self.name}: a sample has either a cloud or a depth map")
+        if self.cloud is not None and self.cloud.shape[1:] != (3,):
+            raise InputError(f"{self.name}: the cloud has shape {self.cloud.shape}, not (N, 3)")
+        if self.depth is not None and self.depth.ndim != 2:
+            raise InputError(f"{self.name}: the depth map has shape {self.depth.shape}, not (H, W)")
+        if self.depth is not None and self.intrinsics is None:
+            raise InputError(f"{self.name}: a depth map needs its camera's intrinsics")
+        if self.labels is not None and self.labels.shape != (len(self),):
+            raise InputError(f"{self.name}: the labels have shape {self.labels.shape}, not ({len(self)},)")
+        if self.colors is not None and self.colors.shape != (len(self), 3):
+            raise InputError(f"{self.name}: the colours have shape {self.colors.shape}, not ({len(self)}, 3)")
+
+    def __len__(self) -> int:
+        return len(self.points) if self.depth is None else self.depth.size
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """(N, 3): the cloud, or the back-projected depth. Pixels of depth 0 lie at the origin."""
+        if self.cloud is not None:
+            return self.cloud
+        assert self.depth is not None and self.intrinsics is not None
+        return self.intrinsics.back_project(self.depth).reshape(-1, 3)

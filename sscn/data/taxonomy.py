@@ -1,0 +1,89 @@
+"""What the labels of a data set mean."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from sscn.errors import InputError
+
+
+class Category(BaseModel, frozen=True):
+    """A kind of object, whose parts are `count` consecutive classes."""
+
+    name: str
+    first: int = Field(ge=0)
+    count: int = Field(ge=1)
+
+    @property
+    def parts(self) -> range:
+        return range(self.first, self.first + self.count)
+
+
+class Taxonomy(BaseModel, frozen=True):
+    """Class names in label order. With categories, a sample holds only the parts of its own."""
+
+    classes: tuple[str, ...]
+    categories: tuple[Category, ...] = ()
+
+    @model_validator(mode="after")
+    def _parts_are_classes(self) -> Self:
+        for category in self.categories:
+            if category.parts.stop > len(self.classes):
+                raise ValueError(f"the parts of {category.name!r} go past the {len(self.classes)} classes")
+        return self
+
+    def category_index(self, name: str) -> int:
+        """The position of a category, named in any letter case."""
+        wanted = name.strip().casefold()
+        for index, category in enumerate(self.categories):
+            if category.name.casefold() == wanted:
+                return index
+        names = ", ".join(category.name for category in self.categories)
+        raise InputError(
+            f"unknown category {name!r}: " + (f"choose from {names}" if names else "these labels have none")
+        )
+
+    def category(self, name: str) -> Category:
+        return self.categories[self.category_index(name)]
+
+
+def _from_parts(parts_of: dict[str, tuple[str, ...]]) -> Taxonomy:
+    classes: list[str] = []
+    categories = []
+    for name, parts in parts_of.items():
+        categories.append(Category(name=name, first=len(classes), count=len(parts)))
+        classes += [f"{name} {part}" for part in parts]
+    return Taxonomy(classes=tuple(classes), categories=tuple(categories))
+
+
+# The data set numbers its parts without naming them. These names were read off pictures of the labelled shapes.
+SHAPENET = _from_parts(
+    {
+        "airplane": ("body", "wing", "tail", "engine"),
+        "bag": ("handle", "body"),
+        "cap": ("crown", "peak"),
+        "car": ("roof", "hood", "wheel", "body"),
+        "chair": ("back", "seat", "leg", "arm"),
+        "earphone": ("earpiece", "headband", "connector"),
+        "guitar": ("head", "neck", "body"),
+        "knife": ("blade", "handle"),
+        "lamp": ("base", "shade", "canopy", "pole"),
+        "laptop": ("keyboard", "screen"),
+        "motorbike": ("tank", "seat", "wheel", "handlebar", "light", "frame"),
+        "mug": ("handle", "body"),
+        "pistol": ("barrel", "grip", "trigger"),
+        "rocket": ("body", "fin", "nose"),
+        "skateboard": ("wheel", "deck", "truck"),
+        "table": ("top", "leg", "support"),
+    }
+)
+
+NYUV2 = Taxonomy(
+    classes=(
+        "wall", "floor", "cabinet", "bed", "chair", "sofa", "table", "door", "window", "bookshelf",
+        "picture", "counter", "blinds", "desk", "shelves", "curtain", "dresser", "pillow", "mirror", "floor mat",
+        "clothes", "ceiling", "books", "refrigerator", "television", "paper", "towel", "shower curtain", "box",
+        "whiteboard", "person", "night stand", "toilet", "sink", "lamp", "bathtub", "bag",
+        "other structure", "other furniture", "other prop",
+    )
+)  # fmt: skip
