@@ -1,0 +1,1 @@
+"""Labelled shapes and rooms made from a seed, for a first run without data."""

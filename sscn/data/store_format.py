@@ -1,0 +1,65 @@
+"""The bytes of a store: records, then a JSON index, then a trailer. See docs/data.md."""
+
+import struct
+
+import numpy as np
+from pydantic import BaseModel
+
+from sscn.data.dataset import Kind
+from sscn.data.sample import Intrinsics, Sample
+from sscn.data.taxonomy import Taxonomy
+
+FILE_NAME = "samples.bin"
+VERSION = 1
+MAGIC = b"SSCNDATA"
+TRAILER = struct.Struct("<QII8s")
+"""The index's offset and CRC-32, the version, and the magic word. Written last, so a cut file has none."""
+
+
+class SplitIndex(BaseModel):
+    complete: bool
+    names: list[str] = []
+    categories: list[str | None] = []
+    offsets: list[int] = []
+    counts: list[int] = []
+    """Points per sample."""
+
+
+class Index(BaseModel):
+    title: str
+    kind: Kind
+    taxonomy: Taxonomy
+    frame_shape: tuple[int, int] | None = None
+    intrinsics: Intrinsics | None = None
+    splits: dict[str, SplitIndex] = {}
+    fingerprint: str = ""
+
+
+def encode(sample: Sample) -> bytes:
+    """A labelled sample's record, padded so that the next one is aligned."""
+    assert sample.labels is not None
+    if sample.depth is None:
+        arrays = [sample.points.astype("<f4"), sample.labels.astype("<i2")]
+    else:
+        assert sample.colors is not None
+        arrays = [np.rint(sample.depth * 1000).astype("<u2"), sample.colors, sample.labels.astype("i1")]
+    record = b"".join(array.tobytes() for array in arrays)
+    return record + bytes(-len(record) % 8)
+
+
+def decode(records: memoryview, index: Index, split: SplitIndex, row: int) -> Sample:
+    start, count = split.offsets[row], split.counts[row]
+    if index.frame_shape is None:
+        return Sample(
+            name=split.names[row],
+            category=split.categories[row],
+            cloud=np.frombuffer(records, "<f4", 3 * count, start).reshape(count, 3),
+            labels=np.frombuffer(records, "<i2", count, start + 12 * count),
+        )
+    return Sample(
+        name=split.names[row],
+        intrinsics=index.intrinsics,
+        depth=np.frombuffer(records, "<u2", count, start).reshape(index.frame_shape) / np.float32(1000),
+        colors=np.frombuffer(records, "u1", 3 * count, start + 2 * count).reshape(count, 3),
+        labels=np.frombuffer(records, "i1", count, start + 5 * count).astype(np.int16),
+    )

@@ -1,0 +1,52 @@
+"""Opening a store as a data set."""
+
+import mmap
+import zlib
+from functools import partial
+from pathlib import Path
+
+from sscn.data.dataset import Dataset, Split
+from sscn.data.files import reading
+from sscn.data.store_format import FILE_NAME, MAGIC, TRAILER, VERSION, Index, decode
+from sscn.errors import InputError
+
+
+def has_store(folder: Path) -> bool:
+    return (folder / FILE_NAME).exists()
+
+
+def open_store(folder: Path) -> Dataset:
+    """Reads only the index. The data set keeps its content even if the store is replaced later."""
+    path = folder / FILE_NAME
+    with reading(path), path.open("rb") as file:
+        content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        index = _read_index(content)
+    return Dataset(
+        name=folder.name,
+        title=index.title,
+        taxonomy=index.taxonomy,
+        kind=index.kind,
+        generated=False,
+        fingerprint=index.fingerprint,
+        splits={
+            name: Split(
+                names=tuple(split.names),
+                categories=tuple(split.categories),
+                complete=split.complete,
+                load=partial(decode, content, index, split),
+            )
+            for name, split in index.splits.items()
+        },
+    )
+
+
+def _read_index(content: memoryview) -> Index:
+    if len(content) < TRAILER.size or content[-len(MAGIC) :] != MAGIC:
+        raise InputError("the store is cut short or damaged")
+    start, checksum, version, _ = TRAILER.unpack(content[-TRAILER.size :])
+    if version != VERSION:
+        raise InputError(f"the store has format version {version}, and this sscn reads version {VERSION}")
+    text = content[start : -TRAILER.size]
+    if not text or zlib.crc32(text) != checksum:
+        raise InputError("the store's index is damaged")
+    return Index.model_validate_json(bytes(text))
