@@ -1,0 +1,51 @@
+import signal
+import socket
+import sys
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from sscn.cli.serve import serve
+from sscn.errors import InputError
+
+
+def open_session(server, host):
+    """Connect to the server on loopback, calling it `host`."""
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connect(f"ws://{host}:{server.port}/_stcore/stream", sock=connection, proxy=None).close()
+
+
+def test_it_serves_this_machine_only_and_stops_on_sigterm(start_workbench):
+    server = start_workbench(STREAMLIT_SERVER_ADDRESS="127.0.0.2")
+    assert {connection.laddr.ip for connection in psutil.Process(server.process.pid).net_connections()} == {"127.0.0.1"}
+
+    open_session(server, "localhost")
+    with pytest.raises(InvalidStatus, match="403"):
+        open_session(server, "elsewhere.invalid")
+
+    server.process.send_signal(signal.SIGTERM)
+    assert server.process.wait(30) == 0
+
+
+def test_its_settings_apply_from_any_folder_and_ctrl_c_stops_it(page, start_workbench):
+    server = start_workbench()
+    page.emulate_media(color_scheme="dark")
+    page.goto(server.url)
+    expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(17, 21, 27)")
+    expect(page.get_by_test_id("stMainMenu")).to_be_visible()
+    expect(page.get_by_test_id("stAppDeployButton")).to_have_count(0)
+
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait(30) == 0
+    assert server.url in server.log.read_text()
+
+
+def test_an_unusable_port_is_explained(monkeypatch):
+    monkeypatch.setitem(sys.modules, "streamlit", None)  # a server must not start inside pytest
+    with socket.create_server(("127.0.0.1", 0)) as other, pytest.raises(InputError, match="already in use"):
+        serve(other.getsockname()[1], open_browser=False)
+    with pytest.raises(InputError, match="1 to 65535"):
+        serve(70000, open_browser=False)
