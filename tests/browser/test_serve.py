@@ -14,8 +14,11 @@ from sscn.errors import InputError
 
 def open_session(server, host):
     """Connect to the server on loopback, calling it `host`."""
-    with socket.create_connection(("127.0.0.1", server.port)) as connection:
-        connect(f"ws://{host}:{server.port}/_stcore/stream", sock=connection, proxy=None).close()
+    with (
+        socket.create_connection(("127.0.0.1", server.port)) as connection,
+        connect(f"ws://{host}:{server.port}/_stcore/stream", sock=connection, proxy=None),
+    ):
+        pass
 
 
 def test_it_serves_this_machine_only_and_stops_on_sigterm(start_workbench):
