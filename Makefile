@@ -27,6 +27,6 @@ $(BIN)/pip:
 # spconv's CPU build would overwrite the files of a CUDA build that the user installed.
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	extras=dev,spconv; \
-	if $(BIN)/python -m pip list --format=freeze | grep -qi '^spconv[-_]cu'; then extras=dev; fi; \
+	if $(BIN)/python -m pip list --format=freeze | grep -i '^spconv[-_]cu'; then extras=dev; fi; \
 	$(INSTALL) --editable ".[$$extras]"
 	touch $@
