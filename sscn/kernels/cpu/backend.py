@@ -1,0 +1,111 @@
+"""The CPU kernels as differentiable operations on tensors."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, from_numpy
+from torch.autograd import Function
+from torch.autograd.function import once_differentiable
+
+from sscn.kernels.cpu import convolution, loss, normalization, pooling
+from sscn.kernels.cpu.buffers import as_floats, empty
+from sscn.kernels.plain import Normalization, PlainBackend
+from sscn.sparse.rules import RuleBook
+
+
+class NumbaBackend(PlainBackend):
+    def convolve(self, x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None = None) -> Tensor:
+        return _Convolve.apply(x.contiguous(), weight, rules, start)
+
+    def sum_pool(self, x: Tensor, rules: RuleBook) -> Tensor:
+        return _SumPool.apply(x, rules)
+
+    def max_pool(self, x: Tensor, rules: RuleBook) -> Tensor:
+        return _MaxPool.apply(x, rules)
+
+    def normalize(self, x: Tensor, norm: Normalization) -> Tensor:
+        return _Normalize.apply(x.contiguous(), norm.weight, norm.bias, norm)
+
+    def point_loss(self, logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
+        return _PointLoss.apply(logits, site_of_point.contiguous().numpy(), labels.contiguous().numpy())
+
+
+class _Convolve(Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        ctx.rules, ctx.start_is_bias = rules, start is not None and start.ndim == 1
+        y = convolution.convolve(as_floats(x), as_floats(weight), rules, None if start is None else as_floats(start))
+        return from_numpy(y).contiguous()
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, incoming: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        gradient, of_x, of_weight, of_start = as_floats(incoming), None, None, None
+        if ctx.needs_input_grad[1]:
+            of_weight = from_numpy(convolution.weight_gradient(as_floats(x), gradient, ctx.rules))
+        if ctx.needs_input_grad[0]:
+            of_x = from_numpy(convolution.convolve(gradient, as_floats(weight), ctx.rules.transposed(), transpose=True))
+        if ctx.needs_input_grad[3]:
+            of_start = incoming.sum(0) if ctx.start_is_bias else incoming
+        return of_x, of_weight, None, of_start
+
+
+class _SumPool(Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, rules: RuleBook) -> Tensor:
+        ctx.rules = rules
+        return from_numpy(pooling.sum_pool(as_floats(x), rules))
+
+    @staticmethod
+    def backward(ctx: Any, *incoming: Tensor) -> tuple[Tensor, None]:
+        return _SumPool.apply(incoming[0], ctx.rules.transposed()), None
+
+
+class _MaxPool(Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, rules: RuleBook) -> Tensor:
+        y, ctx.winners = pooling.max_pool(as_floats(x), rules)
+        ctx.count = len(x)
+        return from_numpy(y)
+
+    @staticmethod
+    def backward(ctx: Any, *incoming: Tensor) -> tuple[Tensor, None]:
+        with_zero_vector = incoming[0].new_zeros(ctx.count + 1, incoming[0].shape[1])
+        return with_zero_vector.scatter_add_(0, from_numpy(ctx.winners).long(), incoming[0])[:-1], None
+
+
+class _Normalize(Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, norm: Normalization) -> Tensor:
+        y = empty(*x.shape)
+        ctx.constants = normalization.forward(as_floats(x), *map(as_floats, norm[:4]), *norm[4:], y)
+        ctx.save_for_backward(x)
+        ctx.mode = norm.use_batch, norm.relu
+        return from_numpy(y)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, incoming: Tensor) -> tuple[Tensor | None, ...]:
+        x, of_x = as_floats(ctx.saved_tensors[0]), empty(*incoming.shape)
+        of_weight, of_bias = normalization.backward(x, as_floats(incoming), ctx.constants, *ctx.mode, of_x)
+        return from_numpy(of_x), from_numpy(of_weight), from_numpy(of_bias), None
+
+
+class _PointLoss(Function):
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, *points: Any) -> Tensor:
+        log_odds = logits.log_softmax(1)
+        total, count, ctx.weights = loss.tally_points(as_floats(log_odds), *points)
+        ctx.save_for_backward(log_odds)
+        ctx.points, ctx.count = points, max(count, 1)
+        return torch.tensor(total / ctx.count, dtype=logits.dtype)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, incoming: Tensor) -> tuple[Tensor | None, ...]:
+        share = incoming.item() / ctx.count
+        gradient = ctx.saved_tensors[0].exp().mul_(from_numpy(ctx.weights * share)[:, None])
+        loss.subtract_labels(gradient.numpy(), *ctx.points, share)
+        return gradient, None, None

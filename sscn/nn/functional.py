@@ -1,0 +1,22 @@
+"""Operations without weights or settings."""
+
+import torch
+from torch import Tensor
+
+from sscn.errors import InputError
+from sscn.kernels import backend_for
+from sscn.sparse.tensor import SparseTensor
+
+
+def concatenate(first: SparseTensor, *others: SparseTensor) -> SparseTensor:
+    """Join the planes of tensors that have the same sites."""
+    for other in others:
+        first.sites.check_same(other.sites)
+    return first.with_values(torch.cat([first.values, *(other.values for other in others)], dim=1))
+
+
+def point_loss(logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
+    """Mean cross-entropy over points, each scored by the `logits` of its site. The label -1 is ignored."""
+    if labels.shape != site_of_point.shape:
+        raise InputError(f"There are {len(site_of_point)} points but {len(labels)} labels.")
+    return backend_for(logits).point_loss(logits, site_of_point, labels.long())

@@ -1,0 +1,1 @@
+"""Geometry: site sets, rule books, the sparse tensor and voxelization. No weights."""

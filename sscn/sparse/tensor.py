@@ -1,0 +1,124 @@
+"""Features on a set of active sites."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from sscn.errors import InputError
+from sscn.sparse.sites import Sites
+
+BACKENDS = ("numba", "torch", "spconv")
+
+
+class SparseTensor:
+    """`coords` is `(N, 1 + dim)` integers, batch first, in any order; `features` is `(N, planes)`.
+
+    `backend` is one of `BACKENDS`, and passes to every tensor computed from this one. By default float32 on a CPU
+    runs on "numba" and all else on "torch".
+
+    Layers work on `values`, the features in the sorted order of the sites. `features` is in the caller's order.
+    """
+
+    __slots__ = ("_rows", "_rows_are_sorted", "backend", "sites")
+
+    def __init__(self, coords: Tensor | ArrayLike, features: Tensor | ArrayLike, *, backend: str | None = None) -> None:
+        self.sites = Sites.from_rows(as_array(coords))
+        self.backend: Any = checked_backend(backend)
+        self._rows = as_features(features, len(self.sites), "site")
+        self._rows_are_sorted = self.sites.order is None
+
+    @classmethod
+    def on(cls, sites: Sites, values: Tensor, backend: Any = None) -> "SparseTensor":
+        """From features in sorted order, unchecked."""
+        tensor = cls.__new__(cls)
+        tensor.sites, tensor.backend, tensor._rows, tensor._rows_are_sorted = sites, backend, values, True
+        return tensor
+
+    @property
+    def coords(self) -> Tensor:
+        return torch.from_numpy(self.sites.rows()).to(self._rows.device)
+
+    @property
+    def features(self) -> Tensor:
+        order = self.sites.order
+        if order is not None and self._rows_are_sorted:
+            # Kept in place of the values, so that changes made to it in place count; hence it needs its history.
+            with torch.enable_grad():
+                self._rows = _Permute.apply(self._rows, order.sorted_of_given, order.given_of_sorted)
+            self._rows_are_sorted = False
+        return self._rows
+
+    @property
+    def values(self) -> Tensor:
+        order = self.sites.order
+        if order is None or self._rows_are_sorted:
+            return self._rows
+        return _Permute.apply(self._rows, order.given_of_sorted, order.sorted_of_given)
+
+    @property
+    def dim(self) -> int:
+        return self.sites.dim
+
+    @property
+    def planes(self) -> int:
+        return self._rows.shape[1]
+
+    def with_values(self, values: Tensor, sites: Sites | None = None) -> "SparseTensor":
+        return SparseTensor.on(self.sites if sites is None else sites, values, self.backend)
+
+    def with_features(self, features: Tensor | ArrayLike) -> "SparseTensor":
+        """Other features on the same sites, in the order of `coords`. The rule books are shared."""
+        tensor = self.with_values(as_features(features, len(self), "site"))
+        tensor._rows_are_sorted = self.sites.order is None
+        return tensor
+
+    def to(self, *args: Any, **kwargs: Any) -> "SparseTensor":
+        """Move or convert the features, as `torch.Tensor.to` does."""
+        return self.with_values(self.values.to(*args, **kwargs))
+
+    def __add__(self, other: "SparseTensor") -> "SparseTensor":
+        self.sites.check_same(other.sites)
+        return self.with_values(self.values + other.values)
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    def __repr__(self) -> str:
+        return f"SparseTensor(sites={len(self)}, planes={self.planes}, dim={self.dim})"
+
+
+def as_array(values: Tensor | ArrayLike) -> np.ndarray:
+    return values.numpy(force=True) if isinstance(values, Tensor) else np.asarray(values)
+
+
+def as_features(features: Tensor | ArrayLike, count: int, row_name: str) -> Tensor:
+    """Floating-point tensors stay as they are; anything else gets the dtype that new layers have."""
+    if not isinstance(features, Tensor):
+        features = torch.from_numpy(np.array(features, order="C")).to(torch.get_default_dtype())
+    if features.ndim != 2 or len(features) != count:
+        raise InputError(
+            f"features must have one row per {row_name}, shape ({count}, planes), not {tuple(features.shape)}."
+        )
+    return features if features.is_floating_point() else features.to(torch.get_default_dtype())
+
+
+def checked_backend(backend: str | None) -> str | None:
+    if backend is not None and backend not in BACKENDS:
+        raise InputError(f"Unknown backend {backend!r}. Choose from {', '.join(BACKENDS)}.")
+    return backend
+
+
+class _Permute(torch.autograd.Function):
+    """Its gradient is a second gather, where `index_select` would zero and scatter."""
+
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, order: np.ndarray, inverse: np.ndarray) -> Tensor:
+        ctx.orders = inverse, order
+        return rows.index_select(0, torch.from_numpy(order).to(rows.device))
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return _Permute.apply(gradients[0], *ctx.orders), None, None

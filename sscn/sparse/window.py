@@ -1,0 +1,56 @@
+"""The geometry of an SC or pooling layer: which output sites it has, and where each one reads."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sscn.errors import InputError
+from sscn.sparse.keys import distinct
+
+
+class Window(NamedTuple):
+    """Output site `o` reads the inputs `o * stride + k - padding`, for `k` in `[0, size)` on each axis."""
+
+    size: int
+    stride: int
+    padding: int
+    bounds: tuple[int, ...] | None = None  # the extent of a dense input grid; outputs stay on its output grid
+
+    @classmethod
+    def checked(cls, size: int, stride: int, padding: int | None, bounds: Sequence[int] | None = None) -> "Window":
+        padding = (size - 1) // 2 if padding is None else padding
+        if size < 1 or stride < 1 or padding < 0:
+            raise InputError(
+                f"Kernel size and stride must be at least 1 and padding at least 0, not {size}, {stride} and {padding}."
+            )
+        return cls(size, stride, padding, None if bounds is None else tuple(bounds))
+
+    def outputs(self, coords: np.ndarray) -> np.ndarray:
+        """The sorted coordinates of the windows that hold any of these sites."""
+        if self.size == self.stride and self.bounds is None:  # each site is in exactly one window
+            parents = (coords + self.padding if self.padding else coords) // self.stride
+            parents[0] = coords[0]
+            return distinct(parents)
+        for axis in range(1, len(coords)):
+            coords = distinct(self._spread(coords, axis))
+        return coords
+
+    def corners(self, outputs: np.ndarray) -> np.ndarray:
+        """The lowest input position that each output site reads."""
+        corners = outputs * self.stride - self.padding
+        corners[0] = outputs[0]
+        return corners
+
+    def _spread(self, coords: np.ndarray, axis: int) -> np.ndarray:
+        last, offset = np.divmod(coords[axis] + self.padding, self.stride)
+        copies = []
+        for back in range(-(-self.size // self.stride)):
+            position = last - back
+            inside = offset + back * self.stride < self.size
+            if self.bounds is not None:
+                extent = (self.bounds[axis - 1] + 2 * self.padding - self.size) // self.stride + 1
+                inside &= (position >= 0) & (position < extent)
+            copies.append(coords.compress(inside, axis=1))
+            copies[-1][axis] = position[inside]
+        return np.concatenate(copies, axis=1)
