@@ -49,6 +49,11 @@ def convolution_flops(pairs: int, in_planes: int, out_planes: int) -> int:
     return pairs * in_planes * out_planes
 
 
+def parameter_count(module: nn.Module) -> int:
+    """Of those that are trained."""
+    return sum(int(parameter.numel()) for parameter in module.parameters() if parameter.requires_grad)
+
+
 class Meter:
     """`meter.model` is a copy of the model, in evaluation mode. `meter.cost` adds up every call of it."""
 
@@ -78,8 +83,9 @@ class Meter:
             planes, sites = (module.in_channels, module.out_channels), _positions(output, module.out_channels)
             windows = _positions(inputs[0], module.in_channels) if module.transposed else sites
             flops = convolution_flops(windows * math.prod(module.kernel_size), *planes) // module.groups
-        parameters = sum(int(parameter.numel()) for parameter in module.parameters())
-        so_far = self._layers.get(name, LayerCost(name, type(module).__name__, *planes, 0, 0, parameters))
+        so_far = self._layers.get(name) or LayerCost(
+            name, type(module).__name__, *planes, 0, 0, parameter_count(module)
+        )
         self._layers[name] = replace(so_far, sites=so_far.sites + sites, flops=so_far.flops + flops)
 
 

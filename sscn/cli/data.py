@@ -1,13 +1,11 @@
 """`sscn data`. The data layer is imported inside the commands, to keep `--help` quick."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Table
+
+from sscn.cli.output import AsJson, print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from sscn.data.dataset import Dataset, Split
@@ -25,32 +23,25 @@ def add(
     """Parse a data set once, into a store that opens at once. Replaces an earlier copy."""
     from sscn.data.catalog import add_dataset, store_folder
 
-    columns = TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left")
-    errors = Console(stderr=True)
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("", total=None)
-        dataset = add_dataset(name, path, lambda done, total: bar.update(task, completed=done, total=total))
+    with progress_bar() as report:
+        dataset = add_dataset(name, path, lambda *done: report("Reading", *done))
     sizes = ", ".join(f"{_size(split)} {key}" for key, split in dataset.splits.items())
     typer.echo(f"Added {dataset.title} to {store_folder(dataset.name)}: {sizes}")
     _explain_partial([dataset])
 
 
 @app.command("list")
-def list_datasets(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def list_datasets(as_json: AsJson = False) -> None:
     """Show the data sets that are ready, and how to get the others."""
     from sscn.data.catalog import available_datasets, unavailable_datasets
     from sscn.data.dataset import SPLITS
 
     datasets = available_datasets()
     if as_json:
-        typer.echo(json.dumps([_describe(dataset) for dataset in datasets], indent=2))
+        print_json([_describe(dataset) for dataset in datasets])
     else:
-        table = Table("name", "title", "kind", box=None, pad_edge=False)
-        for key in SPLITS:
-            table.add_column(key, justify="right")
-        for dataset in datasets:
-            table.add_row(dataset.name, dataset.title, dataset.kind, *(_size(dataset.split(key)) for key in SPLITS))
-        Console(markup=False, emoji=False, highlight=False).print(table)
+        rows = [(one.name, one.title, one.kind, *(_size(one.split(key)) for key in SPLITS)) for one in datasets]
+        print_table(("name", "title", "kind", *SPLITS), rows, left=3)
         _explain_partial(datasets)
     for reason in unavailable_datasets().values():
         typer.echo(reason, err=as_json)

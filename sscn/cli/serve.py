@@ -5,9 +5,9 @@ import socket
 import threading
 import time
 import webbrowser
-from pathlib import Path
 
 from sscn.errors import InputError
+from sscn.home import bundled
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORTS = range(8501, 8601)
@@ -26,13 +26,7 @@ def serve(port: int | None, open_browser: bool) -> None:
     threading.Thread(target=_announce, args=(port, open_browser), daemon=True).start()
     # Flags outrank STREAMLIT_* variables, which outrank the settings file.
     flags = [f"--server.address={LOOPBACK}", f"--server.port={port}", "--browser.gatherUsageStats=false"]
-    cli.main(["run", str(_main_script()), *flags], prog_name="streamlit", standalone_mode=False)
-
-
-def _main_script() -> Path:
-    package = Path(__file__).parents[1]
-    bundle = package / "_bundle"  # only in a wheel
-    return (bundle if bundle.is_dir() else package.parent) / "app" / "main.py"
+    cli.main(["run", str(bundled("app") / "main.py"), *flags], prog_name="streamlit", standalone_mode=False)
 
 
 def _choose_port(wanted: int | None) -> int:

@@ -41,6 +41,10 @@ class Split(Sequence[Sample]):
             load=lambda row: self.load(rows[row]),
         )
 
+    def thinned(self, at_most: int) -> "Split":
+        """Evenly spaced samples."""
+        return self[:: -(-len(self) // at_most)]
+
     def __repr__(self) -> str:
         return f"Split({len(self)} samples, complete={self.complete})"
 

@@ -17,7 +17,9 @@ from numba.extending import intrinsic
 
 # Part of torch's stable C interface: torch/csrc/stable/c/shim.h.
 _PARALLEL_FOR = "torch_parallel_for"
-_LIBRARY = next(p for p in Path(torch.__file__).parent.glob("lib/*torch_cpu.*") if p.suffix in (".so", ".dylib", ".dll"))
+_LIBRARY = next(
+    p for p in Path(torch.__file__).parent.glob("lib/*torch_cpu.*") if p.suffix in (".so", ".dylib", ".dll")
+)
 llvmlite.binding.add_symbol(
     _PARALLEL_FOR, ctypes.cast(ctypes.CDLL(str(_LIBRARY))[_PARALLEL_FOR], ctypes.c_void_p).value
 )

@@ -50,7 +50,9 @@ class DenseLayers(Layers):
         needed = (coords.max(axis=1, initial=0) + 1).tolist()
         shape = needed if self.grid is None else [needed[0], *[self.grid] * self.dim]
         if x.dim != self.dim or coords.min(initial=0) < 0 or np.greater(needed, shape).any():
-            raise InputError(f"A dense network needs its sites on its {self.dim}D grid, from 0 to {self.grid or 'any'}.")
+            raise InputError(
+                f"A dense network needs its sites on its {self.dim}D grid, from 0 to {self.grid or 'any'}."
+            )
         if np.prod(shape, dtype=float) > MAX_CELLS:
             raise InputError(f"A dense grid of {' x '.join(map(str, shape))} is past the limit of {MAX_CELLS:,} cells.")
         values = x.values

@@ -127,7 +127,9 @@ def test_rule_books_are_freed_with_their_tensor():
 def test_other_vector_widths_compute_the_same(lanes):
     tests = ["tests/engine/test_convolution.py", "tests/engine/test_pooling.py", "-k", "tuned_gradients"]
     environment = {**os.environ, "SSCN_VECTOR_LANES": str(lanes)}
-    run = subprocess.run([sys.executable, "-m", "pytest", "-q", *tests], env=environment, capture_output=True, text=True)
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *tests], env=environment, capture_output=True, text=True
+    )
     assert run.returncode == 0, run.stdout
 
 

@@ -59,7 +59,9 @@ def test_cost_is_the_same_on_every_backend_and_leaves_the_model_alone(backend):
 
 def test_only_classifiers_and_shape_contexts_identity_are_left_out():
     left_out = {
-        name: [path for path, part in MODELS[name]().named_modules() if isinstance(part, Convolution) and not part.counted]
+        name: [
+            path for path, part in MODELS[name]().named_modules() if isinstance(part, Convolution) and not part.counted
+        ]
         for name in ("unet", "fcn", "shape context")
     }
     assert left_out == {

@@ -101,10 +101,15 @@ def _convolve_rows(
     for offset in range(offsets):
         first = cuts[first_block, offset]
         pairs = cuts[end_block, offset] - first
-        sources, targets = pointer(inputs, input_starts[offset] + first), pointer(outputs, output_starts[offset] + first)
+        sources, targets = (
+            pointer(inputs, input_starts[offset] + first),
+            pointer(outputs, output_starts[offset] + first),
+        )
         for panel in range(first_panel, end_panel):
             weights = pointer(panels, (offset * panel_count + panel) * depth * width)
-            multiply_rows(pointer(x, 0), depth, sources, pointer(y, panel * width), stride, targets, pairs, weights, width)
+            multiply_rows(
+                pointer(x, 0), depth, sources, pointer(y, panel * width), stride, targets, pairs, weights, width
+            )
 
 
 @kernel
@@ -149,10 +154,15 @@ def _sum_group(
         matrix[at] = 0
     end, run = cuts[min(first_block + group_blocks, len(cuts) - 1), offset], max(48, _RUN_FLOATS // (depth + width))
     for first in range(cuts[first_block, offset], end, run):
-        sources, targets = pointer(inputs, input_starts[offset] + first), pointer(outputs, output_starts[offset] + first)
+        sources, targets = (
+            pointer(inputs, input_starts[offset] + first),
+            pointer(outputs, output_starts[offset] + first),
+        )
         for column in range(0, planes, width):
             part, pairs = pointer(sums, index * depth * planes + column), min(run, end - first)
-            multiply_planes(pointer(x, 0), depth, sources, pointer(gradient, column), planes, targets, pairs, part, width)
+            multiply_planes(
+                pointer(x, 0), depth, sources, pointer(gradient, column), planes, targets, pairs, part, width
+            )
 
 
 @task

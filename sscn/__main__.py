@@ -1,0 +1,5 @@
+"""For `python -m sscn` and `torchrun -m sscn`."""
+
+from sscn.cli.main import main
+
+main()

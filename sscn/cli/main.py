@@ -1,0 +1,41 @@
+"""The `sscn` command. Each command imports what it needs when it runs, so that `--help` appears at once."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sscn.cli import bench, data, models, runs, train
+from sscn.cli.serve import serve
+from sscn.errors import InputError
+
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+app.add_typer(data.app, name="data")
+app.add_typer(runs.app, name="runs")
+app.command()(train.train)
+app.command()(train.sweep)
+app.command()(train.presets)
+app.command("eval")(models.evaluate)
+app.command()(models.cost)
+app.command()(models.models)
+app.command()(bench.bench)
+
+
+@app.callback(invoke_without_command=True)
+def workbench(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(help="By default, the first free one from 8501.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the workbench in a browser.")] = True,
+) -> None:
+    """A workbench for submanifold sparse convolutional networks. Without a command, it opens in your browser."""
+    if context.invoked_subcommand is None:
+        serve(port, browser)
+
+
+def main() -> None:
+    try:
+        app(prog_name="sscn")
+    except (InputError, OSError) as error:
+        sys.exit(f"sscn: {error}")

@@ -1,0 +1,136 @@
+"""`sscn train`, `sscn sweep` and `sscn presets`."""
+
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sscn.cli.output import AsJson, print_json, print_table, progress_bar
+from sscn.cli.settings import ConfigSource, Overrides, parse_overrides, parse_value
+from sscn.errors import InputError
+
+if TYPE_CHECKING:
+    from sscn.experiments.runs import Run
+
+Queue = Annotated[bool, typer.Option("--queue", help="Hand it to the background queue, and return at once.")]
+
+
+def train(
+    source: ConfigSource,
+    overrides: Overrides = None,
+    name: Annotated[str | None, typer.Option(help="The run's name. By default it follows from the config.")] = None,
+    queue: Queue = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model and score it on the validation split. Ctrl-C stops it, ready to resume."""
+    from sscn.experiments.config import load_config
+    from sscn.experiments.jobs import submit
+    from sscn.experiments.runs import create_run
+
+    config = load_config(source, parse_overrides(overrides))
+    if queue:
+        print_outcome(submit(config, name), as_json)
+    else:
+        train_here(lambda: create_run(config, name, "running"), as_json)
+
+
+def train_here(get_run: Callable[[], "Run"], as_json: bool) -> None:
+    from sscn.experiments import training
+    from sscn.experiments.cluster import joined
+
+    with joined() as cluster:
+        if not cluster.leads:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader tells it when to stop
+            training.assist(cluster)
+            return
+        run = get_run()
+
+        def stop(*_: object) -> None:
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait
+            with suppress(InputError):
+                run.request_stop()
+
+        signal.signal(signal.SIGINT, stop)
+        typer.echo(f"Training {run.name} on {run.origin.data_title}, in {run.folder}", err=True)
+        with progress_bar() as report:
+            training.train(run, report, cluster)
+    print_outcome(run, as_json)
+    if run.state().status != "finished":
+        raise typer.Exit(130)
+
+
+def print_outcome(run: "Run", as_json: bool) -> None:
+    from sscn.experiments.describe import describe_run, summary_line
+
+    status, summary = run.state().status, run.summary()
+    if as_json:
+        print_json(describe_run(run.listed()))
+    elif status == "finished" and summary:
+        typer.echo(f"{run.name}: {summary_line(summary)}")
+    elif status == "stopped":
+        typer.echo(f"{run.name} stopped at step {run.curves().step:,}. To go on: sscn runs resume {run.name}")
+    else:
+        typer.echo(f"{run.name} is {status}. `sscn runs` shows its progress.")
+
+
+def sweep(
+    source: ConfigSource,
+    family: Annotated[list[str] | None, typer.Option(help="Repeatable, as the next three are.")] = None,
+    widths: Annotated[list[str] | None, typer.Option(help="One network's widths, as in 8,16,24.")] = None,
+    scale: Annotated[list[int] | None, typer.Option(help="S, a shape's diameter in voxels.")] = None,
+    seed: Annotated[list[int] | None, typer.Option(help="A seed.")] = None,
+    overrides: Overrides = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Show progress until every run has ended.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Queue every combination of families, widths, scales and seeds. What is done already is skipped."""
+    from sscn.experiments import sweep as sweeps
+    from sscn.experiments.config import read_settings
+    from sscn.experiments.describe import describe_config
+
+    axes = {
+        "model.family": family,
+        "model.widths": [parse_value("model.widths", text) for text in widths or []],
+        "input.scale": scale,
+        "seed": seed,
+    }
+    grid = {key: list(values) for key, values in axes.items() if values}
+    results = sweeps.sweep(sweeps.expand(read_settings(source) | parse_overrides(overrides), grid), dry_run)
+    rows = [{"name": run and run.name, "action": action, **describe_config(config)} for config, action, run in results]
+    if as_json:
+        print_json(rows)
+    else:
+        columns = ("name", "action", "family", "widths", "scale", "seed")
+        print_table(columns, (["" if row[key] is None else row[key] for key in columns] for row in rows), left=4)
+    if wait and not dry_run:
+        _wait_for([result.run for result in results if result.run])
+
+
+def _wait_for(runs: list["Run"]) -> None:
+    with progress_bar() as report:
+        while any(run.state().status in ("queued", "running") for run in runs):
+            report("Training", sum(run.curves().step for run in runs), sum(run.origin.steps for run in runs))
+            time.sleep(1)
+    if unfinished := [run.name for run in runs if run.state().status != "finished"]:
+        raise InputError(f"These runs did not finish: {', '.join(unfinished)}. `sscn runs` says why.")
+
+
+def presets(
+    name: Annotated[str | None, typer.Argument(help="Print this preset in full, as a file to edit.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the named experiments."""
+    from sscn.experiments.config import load_config, preset_titles
+
+    if name is not None and as_json:
+        print_json(load_config(name).model_dump())
+    elif name is not None:
+        typer.echo(load_config(name).to_toml(), nl=False)
+    elif as_json:
+        print_json([{"name": name, "title": title} for name, title in preset_titles().items()])
+    else:
+        print_table(("name", "experiment"), preset_titles().items(), left=2)

@@ -1,0 +1,1 @@
+"""Configs, training, evaluation, the run store, the job queue and the benchmark."""

@@ -1,0 +1,1 @@
+"""Time our engine beside spconv, and the whole jobs around it."""

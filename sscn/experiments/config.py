@@ -1,0 +1,162 @@
+"""One experiment, as one validated TOML file."""
+
+import difflib
+import hashlib
+import math
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import tomli_w
+from pydantic import Field, ValidationError, model_validator
+
+from sscn.data.catalog import open_dataset
+from sscn.data.dataset import Dataset
+from sscn.errors import InputError
+from sscn.inference.card import MAX_VIEWS, Architecture, Card, Input, Protocol, Settings
+from sscn.inference.views import Augmentation
+
+PRESETS = Path(__file__).with_name("presets")
+_MAX_FILE_BYTES = 100_000
+
+
+class Training(Settings):
+    epochs: float = Field(10, gt=0, le=10_000)
+    batch_size: int = Field(16, ge=1, le=4096)
+    optimizer: Literal["adamw", "sgd"] = "adamw"
+    """SGD has Nesterov momentum 0.9."""
+    learning_rate: float = Field(0.01, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
+    schedule: Literal["linear", "exponential"] = "linear"
+    """Linear: up over the first twentieth of the steps, then down to zero. Exponential: by `decay` each epoch."""
+    decay: float = Field(0.04, ge=0)
+
+    def steps(self, samples: int) -> int:
+        return math.ceil(self.epochs * samples / self.batch_size)
+
+
+class Config(Settings):
+    dataset: str
+    protocol: Protocol
+    seed: int = Field(0, ge=0, lt=2**32)
+    views: int = Field(1, ge=1, le=MAX_VIEWS)
+    """For the final score, and the default in prediction."""
+    model: Architecture = Architecture()
+    input: Input = Input()
+    augmentation: Augmentation = Augmentation()
+    training: Training = Training()
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        layouts = {"nyuv2": ("pixels", "flat", "metric"), "custom": ("metric", "sphere")}.get(
+            self.protocol, ("sphere",)
+        )
+        if self.input.layout not in layouts:
+            raise ValueError(f"the {self.protocol} protocol needs input.layout {' or '.join(layouts)}")
+        needed = {"dense-3d": "sphere", "multiview-2d": "sphere", "dense-2d": "flat"}.get(self.model.family)
+        if needed not in (None, self.input.layout):
+            raise ValueError(f"{self.model.family} needs input.layout {needed}, which is not this experiment's")
+        if self.model.family == "dense-2d" and "normals" in self.input.features:
+            raise ValueError("dense-2d has no 3D neighbourhoods from which to estimate normals")
+        return self
+
+    def card(self, dataset: Dataset) -> Card:
+        if self.protocol != "custom" and (self.protocol == "nyuv2") != (dataset.kind == "frames"):
+            raise InputError(
+                f"The {self.protocol} protocol does not apply to {dataset.name}, which holds {dataset.kind}."
+            )
+        shared = {name: getattr(self, name) for name in ("dataset", "protocol", "model", "input", "views")}
+        return Card(**shared, generated=dataset.generated, taxonomy=dataset.taxonomy)
+
+    def to_toml(self) -> str:
+        """With every default spelled out, so that it means the same in later releases."""
+        return tomli_w.dumps(self.model_dump())
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]
+
+
+_PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
+    "rotated": {},
+    "aligned": {"input.features": ["density", "position"], "augmentation.stretch": 0.1},
+    "nyuv2": {
+        "input.layout": "pixels",
+        "input.features": ["color", "one"],
+        "augmentation.turn": 0.1,
+        "augmentation.shear": 0.05,
+        "training.batch_size": 2,
+        "training.learning_rate": 0.003,
+    },
+    "custom": {"input.layout": "metric", "input.voxel_size": 0.05, "input.features": ["one"], "training.batch_size": 2},
+}
+_FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
+    "ssc-c3": {"model.widths": [16], "model.blocks": 4},
+    "shape-context": {"model.widths": [64, 64]},
+    "multiview-2d": {"views": 10},
+    "dense-2d": {"input.layout": "flat", "input.features": ["color", "position"]},
+}
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+
+def preset_titles() -> dict[str, str]:
+    """What each preset is, from the comment on its first line."""
+    texts = {name: (PRESETS / f"{name}.toml").read_text(encoding="utf-8") for name in preset_names()}
+    return {name: text.splitlines()[0].removeprefix("# ") for name, text in texts.items()}
+
+
+def load_config(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:
+    """From a preset's name or a file. `overrides` has dotted keys, such as `model.widths`."""
+    return make_config(read_settings(source) | dict(overrides or {}), str(source))
+
+
+def read_settings(source: str | Path) -> dict[str, Any]:
+    """What a preset or file states, under dotted keys."""
+    path = PRESETS / f"{source}.toml" if source in preset_names() else Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(f"{source} is neither a file nor a preset ({', '.join(preset_names())}).")
+    try:
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            raise InputError(f"{path} is no config: it is over {_MAX_FILE_BYTES:,} bytes long.")
+        settings = _flat(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not readable as UTF-8 TOML: {error}") from error
+    if not settings:
+        raise InputError(f"{path} states no settings.")
+    return settings
+
+
+def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Config:
+    """From dotted keys. What they leave out follows from the data set, the protocol and the family."""
+    known = _flat(Config(dataset="", protocol="aligned").model_dump())
+    for key in settings:
+        if key not in known:
+            same_end = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
+            guesses = same_end or difflib.get_close_matches(key, known, 1)
+            raise InputError(f"{origin}: unknown key {key!r}." + (f" Did you mean {guesses[0]!r}?" if guesses else ""))
+    dataset = str(settings.get("dataset", "shapenet")).strip().casefold()
+    protocol = settings.get("protocol") or ("nyuv2" if open_dataset(dataset).kind == "frames" else "aligned")
+    defaults = _PROTOCOL_DEFAULTS.get(str(protocol), {}) | _FAMILY_DEFAULTS.get(str(settings.get("model.family")), {})
+    if settings.get("input.layout") == "metric":
+        defaults["input.voxel_size"] = 0.05
+    nested: dict[str, Any] = {}
+    for key, value in {**defaults, **settings, "dataset": dataset, "protocol": protocol}.items():
+        table, _, name = key.rpartition(".")
+        (nested.setdefault(table, {}) if table else nested)[name] = value
+    try:
+        return Config.model_validate(nested)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key, message = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        found = "" if isinstance(problem["input"], dict) else f" (found {problem['input']!r})"
+        raise InputError(f"{origin}: {key + ': ' if key else ''}{message}{found}.") from error
+
+
+def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in table.items():
+        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat

@@ -1,0 +1,73 @@
+"""The JSON files in a run's folder."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sscn.analysis.scores import Scores
+
+FORMAT = 1
+
+Status = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
+
+
+class Origin(BaseModel, frozen=True):
+    """run.json, written once."""
+
+    format: int = FORMAT
+    created: datetime
+    versions: dict[str, str]
+    data_title: str
+    data_fingerprint: str
+    generated: bool
+    score_name: str
+    train_samples: int
+    steps: int
+
+
+class State(BaseModel, frozen=True):
+    """state.json."""
+
+    status: Status
+    since: datetime
+    message: str = ""
+
+
+class Curves(BaseModel):
+    """curves.json."""
+
+    step: int = 0
+    seconds: float = 0
+    loss: list[tuple[int, float]] = []
+    """A step, and the mean training loss since the point before."""
+    score: list[tuple[int, float]] = []
+    """A step, and the one-view score on a fixed part of the validation split."""
+
+
+class Summary(BaseModel, frozen=True):
+    """The figures of an evaluation. FLOPs and activations are means per sample, over all its views."""
+
+    dataset: str
+    data_fingerprint: str
+    generated: bool
+    protocol: str
+    split: str
+    complete: bool
+    """False for a part of the official split."""
+    samples: int
+    views: int
+    instance_miou: float | None
+    class_miou: float
+    pixel_accuracy: float
+    flops: float
+    activations: float
+    parameters: int
+
+    @property
+    def headline(self) -> float:
+        return self.pixel_accuracy if self.instance_miou is None else self.instance_miou
+
+
+class Evaluation(Summary, Scores, frozen=True):
+    """scores.json."""

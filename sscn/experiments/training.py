@@ -1,0 +1,158 @@
+"""Take a run from its last checkpoint to its final score, and leave its folder truthful however that ends."""
+
+import errno
+import math
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+
+from sscn.data.catalog import open_dataset
+from sscn.data.dataset import Dataset
+from sscn.errors import InputError
+from sscn.experiments.cluster import Cluster
+from sscn.experiments.config import Config
+from sscn.experiments.evaluation import evaluate
+from sscn.experiments.records import Curves
+from sscn.experiments.runs import Run
+from sscn.experiments.trainer import Trainer
+from sscn.inference.checkpoint import encode, read_checkpoint
+from sscn.inference.segmenter import Segmenter, default_device
+
+Report = Callable[[str, int, int], object]
+"""Told the stage, how much of it is done, and its total."""
+
+_LOSS_POINTS, _SCORE_POINTS = 400, 10
+_WATCHED_SAMPLES = {"shapes": 160, "frames": 8}
+_CURVES_SECONDS, _CHECKPOINT_SECONDS = 0.5, 15
+
+
+def train(run: Run, report: Report = lambda *_: None, cluster: Cluster | None = None) -> None:
+    """Returns when the run has finished or was stopped. Under `torchrun`, the other processes call `assist`."""
+    lock = run.hold()
+    try:
+        if run.state().status != "finished":
+            _attempt(run, report, cluster or Cluster(default_device()))
+    finally:
+        lock.release()
+
+
+def assist(cluster: Cluster) -> None:
+    config, fingerprint = Config.model_validate_json(cluster.share()), cluster.share().decode()
+    trainer = Trainer(config, _same_data(config, fingerprint), cluster)
+    with tempfile.TemporaryDirectory() as folder:
+        checkpoint = Path(folder) / "checkpoint"
+        if content := cluster.share():
+            checkpoint.write_bytes(content)
+        first = _restore(trainer, checkpoint).step
+    for number in range(first, trainer.steps):
+        if _agree(cluster, trainer.step(number), False)[1]:
+            return
+
+
+def _attempt(run: Run, report: Report, cluster: Cluster) -> None:
+    try:
+        for leftover in run.folder.glob("*.partial"):
+            leftover.unlink(missing_ok=True)
+        run.set_state("running")
+        run.set_state("finished" if _train_and_score(run, report, cluster) else "stopped")
+    except Exception as error:
+        disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if disk_full:
+            message = "The disk is full. Free some space, then resume the run."
+        else:
+            message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        with suppress(OSError):  # then the state stays "running" without a process, which reads as interrupted
+            run.set_state("interrupted" if disk_full else "failed", message)
+            with run.log.open("a", encoding="utf-8") as log:
+                traceback.print_exc(file=log)
+        raise InputError(f"{run.name}: {message}") from error
+
+
+def _train_and_score(run: Run, report: Report, cluster: Cluster) -> bool:
+    dataset = _same_data(run.config, run.origin.data_fingerprint)
+    cluster.share(run.config.model_dump_json().encode())
+    cluster.share(dataset.fingerprint.encode())
+    trainer = Trainer(run.config, dataset, cluster)
+    cluster.share(run.checkpoint.read_bytes() if cluster.size > 1 and run.checkpoint.exists() else b"")
+    curves = _restore(trainer, run.checkpoint)
+    _take_steps(run, trainer, dataset, curves, report)
+    if curves.step < trainer.steps:
+        return False
+    segmenter = Segmenter(trainer.card, trainer.network)
+    run.save("scores.json", evaluate(segmenter, dataset, progress=lambda *done: report("Scoring", *done)))
+    return True
+
+
+def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, report: Report) -> None:
+    started = time.monotonic() - curves.seconds
+    curves_saved = checkpoint_saved = -math.inf
+    losses: list[float] = []
+    run.save("curves.json", curves)
+    for number in range(curves.step, trainer.steps):
+        loss, stop = _agree(trainer.cluster, trainer.step(number), run.stop_requested())
+        if not math.isfinite(loss):
+            raise _diverged(number)
+        losses.append(loss)
+        curves.step, is_last = number + 1, stop or number + 1 == trainer.steps
+        if is_last or _is_due(curves.step, trainer.steps, _LOSS_POINTS):
+            curves.loss.append((curves.step, sum(losses) / len(losses)))
+            losses.clear()
+        if _is_due(curves.step, trainer.steps, _SCORE_POINTS):
+            segmenter = Segmenter(trainer.card, trainer.network)
+            score = evaluate(segmenter, dataset, views=1, at_most=_WATCHED_SAMPLES[dataset.kind]).headline
+            curves.score.append((curves.step, score))
+        now = time.monotonic()
+        curves.seconds = now - started
+        if is_last or now - checkpoint_saved > _CHECKPOINT_SECONDS:
+            _save_checkpoint(run, trainer, curves)
+            checkpoint_saved = time.monotonic()
+        if is_last or now - curves_saved > _CURVES_SECONDS:
+            run.save("curves.json", curves)
+            curves_saved = now
+        report("Training", curves.step, trainer.steps)
+        if stop:
+            return
+
+
+def _save_checkpoint(run: Run, trainer: Trainer, curves: Curves) -> None:
+    """Weights, optimizer and curves share one file, so that they always belong to the same step."""
+    if not all(value.isfinite().all() for value in trainer.network.state_dict().values()):
+        raise _diverged(curves.step - 1)
+    state = trainer.optimizer_tensors() if curves.step < trainer.steps else {}
+    state["curves"] = torch.frombuffer(bytearray(curves.model_dump_json().encode()), dtype=torch.uint8)
+    run.save(run.checkpoint.name, encode(trainer.card, trainer.network, state))
+
+
+def _restore(trainer: Trainer, checkpoint: Path) -> Curves:
+    if not checkpoint.exists():
+        return Curves()
+    _, network, state = read_checkpoint(checkpoint)
+    curves = Curves.model_validate_json(state.pop("curves").numpy().tobytes())
+    trainer.restore(network.state_dict(), state)
+    return curves
+
+
+def _agree(cluster: Cluster, loss: float, stop: bool) -> tuple[float, bool]:
+    """The mean loss of all processes, and whether any wants to stop."""
+    losses, stops = cluster.total(torch.tensor([loss, float(stop)])).tolist()
+    return losses / cluster.size, stops > 0
+
+
+def _same_data(config: Config, fingerprint: str) -> Dataset:
+    dataset = open_dataset(config.dataset)
+    if dataset.fingerprint != fingerprint:
+        raise InputError(f"The data set {dataset.name} here differs from the one that the run started on.")
+    return dataset
+
+
+def _is_due(step: int, steps: int, times: int) -> bool:
+    return step * times // steps > (step - 1) * times // steps
+
+
+def _diverged(number: int) -> InputError:
+    return InputError(f"Training diverged at step {number + 1}: values are not finite. Lower training.learning_rate.")

@@ -1,0 +1,1 @@
+"""From a sample to labels: the preprocessing that training shares, checkpoints, and the `Segmenter`."""

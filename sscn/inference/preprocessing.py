@@ -1,0 +1,160 @@
+"""From samples to a network's input. Training, evaluation and prediction all come through here.
+
+Arrays are axis-major, `(3, P)`, so that NumPy's loops run along the points.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sscn.data.nyuv2 import NYU_CAMERA
+from sscn.data.sample import Sample
+from sscn.errors import InputError
+from sscn.inference.card import ON_A_GRID, Card, Feature
+from sscn.inference.views import View
+from sscn.sparse.normals import normal_planes
+from sscn.sparse.sites import check_range
+from sscn.sparse.tensor import SparseTensor
+from sscn.sparse.voxels import merge_points
+
+_SHIFT = 256  # voxels: enough to put a sample anywhere among the windows of eight halvings
+_SCENE_UNIT = 2.0  # metres, to bring a room's positions near [-1, 1]
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """A sample's usable points, as far as they do not depend on the view."""
+
+    sample: Sample
+    usable: np.ndarray | slice  # picks them out of the sample's points
+    voxels: np.ndarray  # in voxel units, around the origin
+    positions: np.ndarray | None  # the true geometry, near [-1, 1], if a feature needs it
+
+    def __len__(self) -> int:
+        return self.voxels.shape[1]
+
+
+class Batch(NamedTuple):
+    x: SparseTensor
+    site_of_point: Tensor
+    spans: list[slice]  # each cloud's points
+
+
+def prepare(card: Card, sample: Sample) -> Cloud:
+    """Points that are not finite, and pixels without depth, are left out."""
+    settings = card.input
+    if "color" in settings.features and sample.colors is None:
+        raise InputError(f"This model needs colours, and {sample.name} has none.")
+    if settings.layout in ("pixels", "flat") and sample.depth is None:
+        raise InputError(f"This model labels RGB-D frames, and {sample.name} is a point cloud.")
+    if sample.depth is None:
+        finite = np.isfinite(sample.points)
+        usable = slice(None) if finite.all() else np.flatnonzero(finite.all(axis=1))
+    else:
+        measured = ((sample.depth > 0) & (sample.depth < np.inf)).ravel()
+        usable = slice(None) if measured.all() else np.flatnonzero(measured)
+
+    if settings.layout == "sphere":
+        centred = _centred(sample.points[usable].T)
+        positions = centred / np.float32(np.sqrt(np.square(centred, dtype=float).sum(axis=0).max(initial=0)) or 1)
+        return Cloud(sample, usable, positions * np.float32(settings.scale / 2), positions)
+    metres = None
+    if settings.layout == "metric" or {"position", "height", "normals"} & set(settings.features):
+        points = sample.points[usable].T
+        metres = _centred(points) if sample.depth is None else np.ascontiguousarray(points)
+    unscaled = metres if metres is not None and settings.layout == "metric" else _pixels(sample)[:, usable]
+    voxels = unscaled / np.float32(settings.voxel_size)
+    check_range(voxels, f"The points of {sample.name}")
+    return Cloud(sample, usable, voxels, None if metres is None else metres / np.float32(_SCENE_UNIT))
+
+
+def make_batch(card: Card, clouds: Sequence[Cloud], views: Sequence[View]) -> Batch:
+    features, dim = card.input.features, 2 if card.model.family == "dense-2d" else 3
+    spans = [slice(*ends) for ends in pairwise(accumulate(map(len, clouds), initial=0))]
+    coords = np.empty((1 + dim, spans[-1].stop), np.int64)
+    # Per point: 1, colour, position, height. Those not asked for stay out of the average, and untouched.
+    point_planes = np.empty((8, spans[-1].stop), np.float32)
+    for index, (cloud, view, span) in enumerate(zip(clouds, views, spans, strict=True)):
+        coords[0, span] = index
+        if len(cloud):
+            np.floor(_place(card, cloud, view)[:dim], out=coords[1:, span], casting="unsafe")
+            _fill_point_planes(point_planes[:, span], features, cloud, view)
+    rows = [row for feature in features for row in _ROWS.get(feature, ())] or [0]
+    x, site_of_point = merge_points(coords, torch.stack([torch.from_numpy(point_planes[row]) for row in rows], dim=1))
+
+    parts, used = [], 0
+    for feature in features:
+        if feature == "density":
+            parts.append(torch.from_numpy(_density(x, site_of_point.numpy())))
+        elif feature == "normals":
+            parts.append(torch.from_numpy(normal_planes(x.sites, point_planes[4:7], site_of_point.numpy())))
+        else:
+            parts.append(x.values[:, used : used + len(_ROWS[feature])])
+            used += len(_ROWS[feature])
+    return Batch(x if used == card.input.planes else x.with_values(torch.cat(parts, dim=1)), site_of_point, spans)
+
+
+_ROWS: dict[Feature, tuple[int, ...]] = {"one": (0,), "color": (1, 2, 3), "position": (4, 5, 6), "height": (7,)}
+
+
+def _fill_point_planes(planes: np.ndarray, features: Sequence[Feature], cloud: Cloud, view: View) -> None:
+    planes[0] = 1
+    if "color" in features and cloud.sample.colors is not None:
+        gains = (view.gains[:, None] / 127.5).astype(np.float32)
+        np.multiply(cloud.sample.colors[cloud.usable].T, gains, out=planes[1:4])
+        planes[1:4] -= 1
+    if cloud.positions is not None:
+        planes[4:7] = _transformed(view.matrix, cloud.positions)
+        np.subtract(planes[5], planes[5].min(), out=planes[7])
+
+
+def _place(card: Card, cloud: Cloud, view: View) -> np.ndarray:
+    """The points on the grid, in voxel units."""
+    points = _transformed(view.matrix, cloud.voxels)
+    if card.input.layout == "flat":
+        points[2] = 0
+    if card.model.family not in ON_A_GRID:
+        shift = view.shift * _SHIFT
+    elif card.input.layout != "sphere":
+        shift = view.shift - points.min(axis=1) + 1e-3
+    else:
+        extent, room = np.ptp(points, axis=1), card.input.scale - 0.02
+        shrink = min(1.0, room / max(float(extent.max()), 1e-6))  # a stretched shape must still fit
+        points *= np.float32(shrink)
+        shift = view.shift * (room - extent * shrink) - points.min(axis=1) + 0.01
+    points += shift.astype(np.float32)[:, None]
+    return points
+
+
+def _transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,jp->ip", matrix, points)  # not `@`, which would wake BLAS threads beside torch's
+
+
+def _centred(points: np.ndarray) -> np.ndarray:
+    """Centred in the points' own precision, which may be a survey's, and only then made float32."""
+    points = np.array(points, np.result_type(points, np.float32), order="C")
+    if points.size:
+        points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
+    return points.astype(np.float32, copy=False)
+
+
+def _pixels(sample: Sample) -> np.ndarray:
+    """Column, row and depth in centimetres, as NYU's camera would see them. Y is up and depth along -Z, as ever."""
+    assert sample.depth is not None and sample.intrinsics is not None
+    camera, (height, width) = sample.intrinsics, sample.depth.shape
+    pixels = np.empty((3, height, width), np.float32)
+    pixels[0] = (np.arange(width) - camera.cx) * (NYU_CAMERA.fx / camera.fx)
+    pixels[1] = ((camera.cy - np.arange(height)) * (NYU_CAMERA.fy / camera.fy))[:, None]
+    np.multiply(sample.depth, -100, out=pixels[2])
+    return pixels.reshape(3, -1)
+
+
+def _density(x: SparseTensor, site_of_point: np.ndarray) -> np.ndarray:
+    """Points per voxel, scaled to a mean of 1 in each sample."""
+    counts, sample = np.bincount(site_of_point, minlength=len(x)), x.sites.coords[0]
+    return (counts * np.bincount(sample)[sample] / np.bincount(sample, counts)[sample]).astype(np.float32)[:, None]
