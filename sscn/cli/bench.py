@@ -15,9 +15,31 @@ if TYPE_CHECKING:
 def bench(
     only: Annotated[str, typer.Option(help="Only the cases whose name has this text.")] = "",
     seconds: Annotated[float, typer.Option(min=0, help="Roughly how long to repeat each measurement.")] = 1,
+    jobs: Annotated[bool, typer.Option("--jobs", help="Measure whole jobs, large inputs and memory instead.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Time whole networks on the CPU, beside spconv. Without real data it uses generated samples."""
+    if jobs:
+        _bench_jobs(seconds, as_json)
+    else:
+        _bench_networks(only, seconds, as_json)
+
+
+def _bench_jobs(seconds: float, as_json: bool) -> None:
+    from sscn.experiments.bench.jobs import MEASUREMENTS
+
+    figures = []
+    with progress_bar() as report:
+        for done, measure in enumerate(MEASUREMENTS):
+            report("Measuring", done, len(MEASUREMENTS))
+            figures += measure(seconds)
+    if as_json:
+        print_json([figure._asdict() for figure in figures])
+    else:
+        print_table(("job", "data", "figure"), ((f.job, f.data, f"{f.value:,.1f} {f.unit}") for f in figures), left=2)
+
+
+def _bench_networks(only: str, seconds: float, as_json: bool) -> None:
     import torch
 
     from sscn.experiments.bench.cases import CASES

@@ -75,8 +75,9 @@ def cost(
         left=2,
     )
     typer.echo(
-        f"\n{count_text(flops)} FLOPs and {count_text(activations)} hidden values per sample over {card.views} view(s); "
-        f"{parameters:,} parameters. Means over {len(chosen)} validation samples of {dataset.title}."
+        f"\n{count_text(flops)} FLOPs and {count_text(activations)} hidden values per sample over "
+        f"{card.views} view(s); {parameters:,} parameters.\n"
+        f"Means over {len(chosen)} validation samples of {dataset.title}."
     )
 
 

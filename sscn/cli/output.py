@@ -49,6 +49,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
             bar.update(task.id, completed=done, total=total)
             if not errors.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
                 logged = time.monotonic()
-                typer.echo(f"{stage}: {done:,} of {total:,}, {task.time_remaining or 0:.0f} s left", err=True)
+                left = f", {task.time_remaining:.0f} s left" if task.time_remaining else ""
+                typer.echo(f"{stage}: {done:,} of {total:,}{left}", err=True)
 
         yield report

@@ -1,1 +1,1 @@
-"""What our Numba kernels stand on: compilation and its cache, threads, and vector instructions."""
+"""What our Numba kernels stand on: compilation and its cache, threads, memory and vector instructions."""

@@ -24,50 +24,56 @@ llvmlite.binding.add_symbol(
     _PARALLEL_FOR, ctypes.cast(ctypes.CDLL(str(_LIBRARY))[_PARALLEL_FOR], ctypes.c_void_p).value
 )
 
-_INT = ir.IntType(64)
+_INT, _BYTE = ir.IntType(64), ir.IntType(8)
 _WORKER = ir.FunctionType(ir.VoidType(), [_INT, _INT, cgutils.voidptr_t])
 
 
 @intrinsic
 def run_tasks(typing: Any, task: Any, count: Any, arguments: Any) -> Any:
-    """Call `task(index, *arguments)` for each index below `count`. A free thread takes the next index."""
+    """Call `task(index, *arguments)` for each index below `count`.
+
+    A thread starts on its own range of indices, so that from layer to layer it meets the rows that are in its own
+    cache. Then it helps the others, from the far end of their ranges.
+    """
     task_signature = task.get_call_type(typing, (numba.int64, *arguments), {})
     compiled = task.dispatcher.overloads[task_signature.args]
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         _, total, packed = values
         context.add_linking_libs([compiled.library])
-        job = cgutils.alloca_once_value(builder, cgutils.make_anonymous_struct(builder, [_INT(0), total, packed]))
+        calloc = _function(builder, "calloc", cgutils.voidptr_t, _INT, _INT)
+        taken = builder.call(calloc, [builder.add(total, _INT(1)), _INT(1)])
+        cgutils.guard_memory_error(context, builder, taken)
+        job = cgutils.alloca_once_value(builder, cgutils.make_anonymous_struct(builder, [taken, total, packed]))
         worker = _emit_worker(context, builder.module, compiled, job.type)
-        parallel_for = cgutils.get_or_insert_function(
-            builder.module,
-            ir.FunctionType(ir.IntType(32), [_INT, _INT, _INT, worker.type, cgutils.voidptr_t]),
-            _PARALLEL_FOR,
-        )
+        parallel_for = _function(builder, _PARALLEL_FOR, ir.IntType(32), *[_INT] * 3, worker.type, cgutils.voidptr_t)
         builder.call(parallel_for, [_INT(0), total, _INT(1), worker, builder.bitcast(job, cgutils.voidptr_t)])
+        builder.call(_function(builder, "free", ir.VoidType(), cgutils.voidptr_t), [taken])
 
     return numba.void(task, numba.int64, arguments), emit
 
 
+def _function(builder: ir.IRBuilder, name: str, result: ir.Type, *parameters: ir.Type) -> ir.Function:
+    return cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, parameters), name)
+
+
 def _emit_worker(context: Any, module: ir.Module, compiled: Any, job_type: ir.Type) -> ir.Function:
-    """The function that each thread runs. It ignores the range that torch gives it: tasks differ in size."""
+    """`worker(begin, end, job)` visits `begin` up to `end`, then all the rest downwards, and runs what is not taken."""
     worker = ir.Function(module, _WORKER, module.get_unique_name("worker"))
     worker.linkage = "internal"
     builder = ir.IRBuilder(worker.append_basic_block())
-    take, run, done = (worker.append_basic_block() for _ in range(3))
-    job = builder.bitcast(worker.args[2], job_type)
-    counter, total, packed = (cgutils.gep_inbounds(builder, job, 0, field) for field in range(3))
-    total, arguments = builder.load(total), cgutils.unpack_tuple(builder, builder.load(packed))
-    builder.branch(take)
-
-    builder.position_at_end(take)
-    index = builder.atomic_rmw("add", counter, _INT(1), "monotonic")
-    builder.cbranch(builder.icmp_signed("<", index, total), run, done)
-
-    builder.position_at_end(run)
-    context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, [index, *arguments])
-    builder.branch(take)
-
-    builder.position_at_end(done)
+    begin, end, job = worker.args
+    taken, total, packed = (builder.extract_value(builder.load(builder.bitcast(job, job_type)), at) for at in range(3))
+    with cgutils.for_range(builder, total) as visit:
+        own = builder.add(begin, visit.index)
+        other = builder.urem(builder.sub(builder.add(end, total), builder.add(visit.index, _INT(1))), total)
+        index = builder.select(builder.icmp_signed("<", own, end), own, other)
+        flag = builder.gep(taken, [index])
+        with (
+            builder.if_then(cgutils.is_scalar_zero(builder, builder.load_atomic(flag, "monotonic", 1))),
+            builder.if_then(cgutils.is_scalar_zero(builder, builder.atomic_rmw("xchg", flag, _BYTE(1), "monotonic"))),
+        ):
+            arguments = [index, *cgutils.unpack_tuple(builder, packed)]
+            context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, arguments)
     builder.ret_void()
     return worker

@@ -2,7 +2,8 @@
 
 import os
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding
@@ -43,6 +44,24 @@ def multiply_add(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, c: ir.Value) -
     name = f"llvm.fmuladd.v{LANES}f32"
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(VECTOR, [VECTOR] * 3), name)
     return builder.call(function, [a, b, c])
+
+
+@contextmanager
+def rolled_loop(builder: ir.IRBuilder, count: ir.Value) -> Iterator[ir.Value]:
+    """A loop of at least one step that LLVM does not unroll, which would only add to the cost of entering it."""
+    entry, body, end = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(body)
+    builder.position_at_end(body)
+    step = builder.phi(INT)
+    step.add_incoming(INT(0), entry)
+    yield step
+    following = builder.add(step, INT(1))
+    step.add_incoming(following, builder.block)
+    module = builder.module
+    hints = module.add_metadata([module.get_unique_name("loop"), module.add_metadata(["llvm.loop.unroll.disable"])])
+    hints.operands = (hints, hints.operands[1])  # a loop's hints begin with themselves
+    builder.cbranch(builder.icmp_signed("<", following, count), body, end).set_metadata("llvm.loop", hints)
+    builder.position_at_end(end)
 
 
 @intrinsic

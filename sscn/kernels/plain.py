@@ -1,6 +1,6 @@
 """The arithmetic in plain PyTorch: any device, any dtype. It defines what the other backends must compute."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -51,6 +51,9 @@ class PlainBackend:
             x, norm.running_mean, norm.running_var, norm.weight, norm.bias, norm.use_batch, norm.momentum, norm.eps
         )
         return y.relu_() if norm.relu else y
+
+    def concatenate(self, parts: Sequence[Tensor]) -> Tensor:
+        return torch.cat(list(parts), dim=1)
 
     def point_loss(self, logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
         """Cross-entropy of each point's site against the point's label, averaged over the labels that are not -1."""

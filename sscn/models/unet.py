@@ -33,8 +33,9 @@ class UNet(nn.Module):
         self.classifier = Classifier(widths[0], num_classes, dim=layers.dim)
 
     def forward(self, x: SparseTensor) -> Tensor:
-        hidden = self.activation(self.body(self.stem(self.layers.enter(x))))
-        return self.classifier(self.layers.read(hidden, x.sites, x.backend)).features
+        hidden = self.layers.read(self.activation(self.body(self.stem(self.layers.enter(x)))), x.sites, x.backend)
+        # The classifier treats each row alone, so the rows go back to the caller's order while they are narrow.
+        return self.classifier(hidden.with_values(hidden.features)).values
 
 
 class _Scale(nn.Module):

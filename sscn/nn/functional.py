@@ -1,6 +1,5 @@
 """Operations without weights or settings."""
 
-import torch
 from torch import Tensor
 
 from sscn.errors import InputError
@@ -12,7 +11,8 @@ def concatenate(first: SparseTensor, *others: SparseTensor) -> SparseTensor:
     """Join the planes of tensors that have the same sites."""
     for other in others:
         first.sites.check_same(other.sites)
-    return first.with_values(torch.cat([first.values, *(other.values for other in others)], dim=1))
+    parts = [first.values, *(other.values for other in others)]
+    return first.with_values(backend_for(parts[0], first.backend).concatenate(parts))
 
 
 def point_loss(logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:

@@ -117,3 +117,16 @@ def _split_index(keys: Ints1, index_bits: int) -> np.ndarray:
         count += key != previous
         previous = key
     return starts[:count]
+
+
+@kernel
+def group_of_member(order: Ints1, starts: Ints1) -> np.ndarray:
+    """For each column, the number of its group."""
+    is_start = np.zeros(len(order), np.uint8)
+    for start in starts:
+        is_start[start] = 1
+    groups, number = np.empty_like(order), -1
+    for at in range(len(order)):
+        number += is_start[at]
+        pointer(groups, 0)[order[at]] = number
+    return groups

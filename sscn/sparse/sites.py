@@ -6,7 +6,7 @@ import numpy as np
 
 from sscn.errors import InputError
 from sscn.sparse.keys import group
-from sscn.sparse.matching import submanifold_rules, window_rules
+from sscn.sparse.matching import submanifold_rules
 from sscn.sparse.memo import Memo
 from sscn.sparse.rules import RuleBook
 from sscn.sparse.window import Window
@@ -109,5 +109,5 @@ def _neighbours(sites: Sites, size: int) -> RuleBook:
 
 
 def _through(sites: Sites, window: Window) -> tuple[Sites, RuleBook]:
-    outputs = window.outputs(sites.coords)
-    return Sites(outputs), window_rules(sites.coords, window.corners(outputs), window.size)
+    outputs, rules = window.connect(sites.coords)
+    return Sites(outputs), rules

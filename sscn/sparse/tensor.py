@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from sscn.errors import InputError
+from sscn.jit.buffers import empty
 from sscn.sparse.sites import Sites
 
 BACKENDS = ("numba", "torch", "spconv")
@@ -117,7 +118,9 @@ class _Permute(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, rows: Tensor, order: np.ndarray, inverse: np.ndarray) -> Tensor:
         ctx.orders = inverse, order
-        return rows.index_select(0, torch.from_numpy(order).to(rows.device))
+        fast = rows.is_cpu and rows.dtype == torch.float32 and not torch.jit.is_tracing()
+        result = torch.from_numpy(empty(*rows.shape)) if fast else None
+        return torch.index_select(rows, 0, torch.from_numpy(order).to(rows.device), out=result)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:

@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from sscn.errors import InputError
-from sscn.jit.compiler import Ints1, kernel
-from sscn.jit.vectors import pointer
-from sscn.sparse.keys import group
+from sscn.sparse.keys import group, group_of_member
 from sscn.sparse.sites import Sites, check_range
 from sscn.sparse.tensor import SparseTensor, as_array, as_features, checked_backend
 
@@ -53,14 +51,4 @@ def merge_points(coords: np.ndarray, features: Tensor, backend: str | None = Non
     members, bags = (torch.from_numpy(indices).to(features.device) for indices in (order, starts))
     means = torch.nn.functional.embedding_bag(members, features, bags, mode="mean")
     sites = Sites(coords.take(order[starts], axis=1))
-    return SparseTensor.on(sites, means, backend), torch.from_numpy(_site_of_point(order, starts)).to(features.device)
-
-
-@kernel
-def _site_of_point(order: Ints1, starts: Ints1) -> np.ndarray:
-    sites = np.empty_like(order)
-    site_of, start, site, last = pointer(sites, 0), pointer(starts, 0), 0, len(starts) - 1
-    for at in range(len(order)):
-        site += (site < last) & (at == start[min(site + 1, last)])
-        site_of[order[at]] = site
-    return sites
+    return SparseTensor.on(sites, means, backend), torch.from_numpy(group_of_member(order, starts)).to(features.device)

@@ -7,6 +7,9 @@ import numpy as np
 
 from sscn.errors import InputError
 from sscn.sparse.keys import distinct
+from sscn.sparse.matching import window_rules
+from sscn.sparse.partition import partition
+from sscn.sparse.rules import RuleBook
 
 
 class Window(NamedTuple):
@@ -26,21 +29,16 @@ class Window(NamedTuple):
             )
         return cls(size, stride, padding, None if bounds is None else tuple(bounds))
 
-    def outputs(self, coords: np.ndarray) -> np.ndarray:
-        """The sorted coordinates of the windows that hold any of these sites."""
-        if self.size == self.stride and self.bounds is None:  # each site is in exactly one window
-            parents = (coords + self.padding if self.padding else coords) // self.stride
-            parents[0] = coords[0]
-            return distinct(parents)
+    def connect(self, coords: np.ndarray) -> tuple[np.ndarray, RuleBook]:
+        """The sorted coordinates of the windows that hold any of these sites, and the rule book."""
+        if self.size == self.stride and self.bounds is None:
+            return partition(coords, self.size, self.padding)
+        outputs = coords
         for axis in range(1, len(coords)):
-            coords = distinct(self._spread(coords, axis))
-        return coords
-
-    def corners(self, outputs: np.ndarray) -> np.ndarray:
-        """The lowest input position that each output site reads."""
+            outputs = distinct(self._spread(outputs, axis))
         corners = outputs * self.stride - self.padding
         corners[0] = outputs[0]
-        return corners
+        return outputs, window_rules(coords, corners, self.size)
 
     def _spread(self, coords: np.ndarray, axis: int) -> np.ndarray:
         last, offset = np.divmod(coords[axis] + self.padding, self.stride)

@@ -1,21 +1,26 @@
 """The CPU kernels as differentiable operations on tensors."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, from_numpy
 from torch.autograd import Function
 from torch.autograd.function import once_differentiable
 
+from sscn.jit.buffers import as_floats, empty
 from sscn.kernels.cpu import convolution, loss, normalization, pooling
-from sscn.kernels.cpu.buffers import as_floats, empty
+from sscn.kernels.cpu.weight_gradient import weight_gradient
 from sscn.kernels.plain import Normalization, PlainBackend
 from sscn.sparse.rules import RuleBook
 
 
 class NumbaBackend(PlainBackend):
+    """Without gradients it goes round autograd, whose bookkeeping costs as much as a small layer."""
+
     def convolve(self, x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None = None) -> Tensor:
-        return _Convolve.apply(x.contiguous(), weight, rules, start)
+        return (_Convolve.apply if torch.is_grad_enabled() else _convolve)(x.contiguous(), weight, rules, start)
 
     def sum_pool(self, x: Tensor, rules: RuleBook) -> Tensor:
         return _SumPool.apply(x, rules)
@@ -24,10 +29,26 @@ class NumbaBackend(PlainBackend):
         return _MaxPool.apply(x, rules)
 
     def normalize(self, x: Tensor, norm: Normalization) -> Tensor:
+        if not torch.is_grad_enabled():
+            return _normalize(x, norm)[0]
         return _Normalize.apply(x.contiguous(), norm.weight, norm.bias, norm)
+
+    def concatenate(self, parts: Sequence[Tensor]) -> Tensor:
+        return _Concatenate.apply(*parts)
 
     def point_loss(self, logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
         return _PointLoss.apply(logits, site_of_point.contiguous().numpy(), labels.contiguous().numpy())
+
+
+def _convolve(x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None) -> Tensor:
+    y = convolution.convolve(as_floats(x), as_floats(weight), rules, None if start is None else as_floats(start))
+    return from_numpy(y).contiguous()
+
+
+def _normalize(x: Tensor, norm: Normalization) -> tuple[Tensor, np.ndarray]:
+    y = empty(*x.shape)
+    constants = normalization.forward(as_floats(x), *map(as_floats, norm[:4]), *norm[4:], y)
+    return from_numpy(y), constants
 
 
 class _Convolve(Function):
@@ -35,8 +56,7 @@ class _Convolve(Function):
     def forward(ctx: Any, x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None) -> Tensor:
         ctx.save_for_backward(x, weight)
         ctx.rules, ctx.start_is_bias = rules, start is not None and start.ndim == 1
-        y = convolution.convolve(as_floats(x), as_floats(weight), rules, None if start is None else as_floats(start))
-        return from_numpy(y).contiguous()
+        return _convolve(x, weight, rules, start)
 
     @staticmethod
     @once_differentiable
@@ -44,7 +64,7 @@ class _Convolve(Function):
         x, weight = ctx.saved_tensors
         gradient, of_x, of_weight, of_start = as_floats(incoming), None, None, None
         if ctx.needs_input_grad[1]:
-            of_weight = from_numpy(convolution.weight_gradient(as_floats(x), gradient, ctx.rules))
+            of_weight = from_numpy(weight_gradient(as_floats(x), gradient, ctx.rules))
         if ctx.needs_input_grad[0]:
             of_x = from_numpy(convolution.convolve(gradient, as_floats(weight), ctx.rules.transposed(), transpose=True))
         if ctx.needs_input_grad[3]:
@@ -79,11 +99,10 @@ class _MaxPool(Function):
 class _Normalize(Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, norm: Normalization) -> Tensor:
-        y = empty(*x.shape)
-        ctx.constants = normalization.forward(as_floats(x), *map(as_floats, norm[:4]), *norm[4:], y)
+        y, ctx.constants = _normalize(x, norm)
         ctx.save_for_backward(x)
         ctx.mode = norm.use_batch, norm.relu
-        return from_numpy(y)
+        return y
 
     @staticmethod
     @once_differentiable
@@ -93,12 +112,25 @@ class _Normalize(Function):
         return from_numpy(of_x), from_numpy(of_weight), from_numpy(of_bias), None
 
 
+class _Concatenate(Function):
+    """torch's own, into our memory."""
+
+    @staticmethod
+    def forward(ctx: Any, *parts: Tensor) -> Tensor:
+        ctx.widths = [part.shape[1] for part in parts]
+        return torch.cat(parts, dim=1, out=from_numpy(empty(len(parts[0]), sum(ctx.widths))))
+
+    @staticmethod
+    def backward(ctx: Any, *incoming: Tensor) -> tuple[Tensor, ...]:
+        return tuple(from_numpy(empty(*part.shape)).copy_(part) for part in incoming[0].split(ctx.widths, dim=1))
+
+
 class _PointLoss(Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, *points: Any) -> Tensor:
-        log_odds = logits.log_softmax(1)
-        total, count, ctx.weights = loss.tally_points(as_floats(log_odds), *points)
-        ctx.save_for_backward(log_odds)
+        chances = torch.softmax(logits, 1, out=from_numpy(empty(*logits.shape)))
+        total, count, ctx.weights = loss.tally_points(as_floats(logits), chances.numpy(), *points)
+        ctx.save_for_backward(chances)
         ctx.points, ctx.count = points, max(count, 1)
         return torch.tensor(total / ctx.count, dtype=logits.dtype)
 
@@ -106,6 +138,7 @@ class _PointLoss(Function):
     @once_differentiable
     def backward(ctx: Any, incoming: Tensor) -> tuple[Tensor | None, ...]:
         share = incoming.item() / ctx.count
-        gradient = ctx.saved_tensors[0].exp().mul_(from_numpy(ctx.weights * share)[:, None])
+        (chances,) = ctx.saved_tensors
+        gradient = torch.mul(chances, from_numpy(ctx.weights * share)[:, None], out=from_numpy(empty(*chances.shape)))
         loss.subtract_labels(gradient.numpy(), *ctx.points, share)
         return gradient, None, None

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sscn.jit.compiler import Ints1, Rows1, kernel
+from sscn.jit.compiler import Ints1, Rows1, Rows2, kernel, task
+from sscn.jit.threads import run_tasks
 from sscn.jit.vectors import pointer
 from sscn.sparse.rules import RuleBook, Side
 
@@ -19,20 +20,23 @@ def blocked_pairs(rules: RuleBook) -> Pairs:
 
 
 def _cuts(side: Side) -> np.ndarray:
-    return _search_cuts(side.rows, side.starts, side.counts, -(-side.site_count // BLOCK))
+    cuts = np.empty((len(side.counts), 1 + -(-side.site_count // BLOCK)), np.int32)
+    _search_cuts(side.rows, side.starts, side.counts, cuts)
+    return cuts.T.copy()
+
+
+@task
+def _search_offset(offset: int, rows: Rows1, starts: Ints1, counts: Ints1, cuts: Rows2) -> None:
+    row, count, cut = pointer(rows, starts[offset]), counts[offset], 0
+    for block in range(cuts.shape[1]):
+        left = min(BLOCK, count - cut)  # an offset meets a row at most once
+        while left > 0:
+            half = (left + 1) >> 1
+            cut += half * (row[cut + half - 1] < block * BLOCK)
+            left = min(left >> 1, count - cut)
+        cuts[offset, block] = cut
 
 
 @kernel
-def _search_cuts(rows: Rows1, starts: Ints1, counts: Ints1, blocks: int) -> np.ndarray:
-    cuts = np.zeros((blocks + 1, len(starts)), np.int32)
-    for block in range(1, blocks + 1):
-        for offset in range(len(starts)):
-            row, cut = pointer(rows, starts[offset]), np.int64(cuts[block - 1, offset])
-            left = min(BLOCK, counts[offset] - cut)  # an offset meets a row at most once
-            while left > 0:
-                half = (left + 1) >> 1
-                cut += half * (row[cut + half - 1] < block * BLOCK)
-                left >>= 1
-                left = min(left, counts[offset] - cut)
-            cuts[block, offset] = cut
-    return cuts
+def _search_cuts(rows: Rows1, starts: Ints1, counts: Ints1, cuts: Rows2) -> None:
+    run_tasks(_search_offset, len(cuts), (rows, starts, counts, cuts))

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from sscn.jit.buffers import empty
 from sscn.jit.compiler import Floats2, Ints1, Rows1, Rows2, kernel, task
 from sscn.jit.threads import run_tasks
 from sscn.jit.vectors import add_row, pointer
 from sscn.kernels.cpu.blocks import BLOCK, blocked_pairs
-from sscn.kernels.cpu.buffers import empty
 from sscn.sparse.rules import RuleBook
 
 _NO_WINNERS = np.empty((0, 0), np.int32)

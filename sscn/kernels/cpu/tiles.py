@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sscn.jit.vectors import INT, LANES, broadcast, load, multiply_add, store
+from sscn.jit.vectors import INT, LANES, VECTOR, broadcast, load, multiply_add, rolled_loop, store
 
 # Rows of a tile, by its width in vectors. Sums and operands must fit AVX2's 16 registers.
 _HEIGHTS = {3: 4, 2: 6, 1: 8}
@@ -22,27 +22,43 @@ def panel_width(planes: int) -> int:
 
 def _emit_tile(
     builder: ir.IRBuilder,
-    sums: list[ir.Value],
+    height: int,
     vectors: int,
     depth: ir.Value,
     operands: Callable[[ir.Value], tuple[list[ir.Value], ir.Value]],
+    sums: Callable[[int], ir.Value],
 ) -> None:
-    """`sums[r][:] += *scalars[r] * row[:]`, where `scalars, row = operands(step)`, for each step below `depth`."""
+    """`sums(r)[:] += *scalars[r] * row[:]`, where `scalars, row = operands(step)`, for each step below `depth`."""
 
     def spread(row: ir.Value) -> list[ir.Value]:
         return [builder.gep(row, [INT(vector * LANES)]) for vector in range(vectors)]
 
-    registers = [[cgutils.alloca_once_value(builder, load(builder, at)) for at in spread(row)] for row in sums]
-    with cgutils.for_range(builder, depth) as loop:
-        scalars, row = operands(loop.index)
+    # The registers start from zero, so that the products need not wait for the sums to arrive from memory.
+    registers = [[cgutils.alloca_once_value(builder, VECTOR(None)) for _ in range(vectors)] for _ in range(height)]
+    with rolled_loop(builder, depth) as step:
+        scalars, row = operands(step)
         factors = [load(builder, at) for at in spread(row)]
         for scalar, totals in zip(scalars, registers, strict=True):
             value = broadcast(builder, builder.load(scalar))
             for factor, total in zip(factors, totals, strict=True):
                 builder.store(multiply_add(builder, value, factor, builder.load(total)), total)
-    for row, totals in zip(sums, registers, strict=True):
-        for at, total in zip(spread(row), totals, strict=True):
-            store(builder, builder.load(total), at)
+    for index, totals in enumerate(registers):
+        for at, total in zip(spread(sums(index)), totals, strict=True):
+            store(builder, builder.fadd(load(builder, at), builder.load(total)), at)
+
+
+def _emit_tiles(
+    builder: ir.IRBuilder, width: ir.Value, rows: ir.Value, emit: Callable[[ir.Value, int, int], None]
+) -> None:
+    """Cover the rows with `emit(first row, height, vectors)`: the tallest tiles that fit, then lower ones."""
+    for vectors, tallest in _HEIGHTS.items():
+        with builder.if_then(builder.icmp_signed("==", width, INT(vectors * LANES))):
+            done = INT(0)
+            for height in sorted({tallest, 4, 2, 1}, reverse=True):
+                end = builder.sub(rows, builder.urem(builder.sub(rows, done), INT(height)))
+                with cgutils.for_range_slice(builder, done, end, INT(height)) as (first, _):
+                    emit(first, height, vectors)
+                done = end
 
 
 def _row(builder: ir.IRBuilder, matrix: ir.Value, stride: ir.Value, rows: ir.Value, pair: ir.Value) -> ir.Value:
@@ -56,26 +72,21 @@ def multiply_rows(
     """`y[outputs[p], :width] += x[inputs[p], :planes] @ panel` for each of the pairs. Arrays come as pointers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        for vectors, height in _HEIGHTS.items():
-            with builder.if_then(builder.icmp_signed("==", values[-1], INT(vectors * LANES))):
-                emit_shape(builder, vectors, height, *values[:-1])
+        x, planes, inputs, y, stride, outputs, pairs, panel, width = values
 
-    def emit_shape(builder: Any, vectors: int, height: int, *values: ir.Value) -> None:
-        x, planes, inputs, y, stride, outputs, pairs, panel = values
-        builder.assume(builder.icmp_signed(">", planes, INT(0)))
-        last = builder.sub(pairs, INT(1))
-        with cgutils.for_range_slice(builder, INT(0), pairs, INT(height)) as (first, _):
-            # The last tile repeats its last pair, which stores the same sum twice.
-            tile = [builder.add(first, INT(row)) for row in range(height)]
-            tile = [builder.select(builder.icmp_signed("<", pair, last), pair, last) for pair in tile]
-            sources = [_row(builder, x, planes, inputs, pair) for pair in tile]
-            sums = [_row(builder, y, stride, outputs, pair) for pair in tile]
+        def tile(first: ir.Value, height: int, vectors: int) -> None:
+            sources = [_row(builder, x, planes, inputs, builder.add(first, INT(row))) for row in range(height)]
 
-            def operands(plane: ir.Value, sources: list[ir.Value] = sources) -> tuple[list[ir.Value], ir.Value]:
+            def operands(plane: ir.Value) -> tuple[list[ir.Value], ir.Value]:
                 weights = builder.gep(panel, [builder.mul(plane, INT(vectors * LANES))])
                 return [builder.gep(source, [plane]) for source in sources], weights
 
-            _emit_tile(builder, sums, vectors, planes, operands)
+            def sums(row: int) -> ir.Value:
+                return _row(builder, y, stride, outputs, builder.add(first, INT(row)))
+
+            _emit_tile(builder, height, vectors, planes, operands, sums)
+
+        _emit_tiles(builder, width, pairs, tile)
 
     size = numba.int64
     return numba.void(x, size, inputs, y, size, outputs, size, panel, size), emit
@@ -83,31 +94,25 @@ def multiply_rows(
 
 @intrinsic
 def multiply_planes(
-    typing: Any, x: Any, planes: Any, inputs: Any, g: Any, stride: Any, outputs: Any, pairs: Any, sums: Any, width: Any
+    typing: Any, x: Any, planes: Any, inputs: Any, g: Any, stride: Any, outputs: Any, pairs: Any, out: Any, width: Any
 ) -> Any:
-    """`sums[:planes, :width] += x[inputs].T @ g[outputs, :width]`. Rows of `sums` and `g` are `stride` apart."""
+    """`out[:planes, :width] += x[inputs].T @ g[outputs, :width]`. Rows of `out` and `g` are `stride` apart."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        for vectors, tallest in _HEIGHTS.items():
-            with builder.if_then(builder.icmp_signed("==", values[-1], INT(vectors * LANES))):
-                done = INT(0)
-                for height in sorted({tallest, 4, 2, 1}, reverse=True):
-                    done = emit_shape(builder, vectors, height, done, *values[:-1])
+        x, planes, inputs, g, stride, outputs, pairs, out, width = values
 
-    def emit_shape(builder: Any, vectors: int, height: int, done: ir.Value, *values: ir.Value) -> ir.Value:
-        """As many tiles of this height as fit after the planes that are `done`. Returns the planes done then."""
-        x, planes, inputs, g, stride, outputs, pairs, sums = values
-        end = builder.sub(planes, builder.urem(builder.sub(planes, done), INT(height)))
-        with cgutils.for_range_slice(builder, done, end, INT(height)) as (first, _):
-            rows = [builder.gep(sums, [builder.mul(builder.add(first, INT(row)), stride)]) for row in range(height)]
-
-            def operands(pair: ir.Value, first: ir.Value = first) -> tuple[list[ir.Value], ir.Value]:
+        def tile(first: ir.Value, height: int, vectors: int) -> None:
+            def operands(pair: ir.Value) -> tuple[list[ir.Value], ir.Value]:
                 source = _row(builder, builder.gep(x, [first]), planes, inputs, pair)
                 scalars = [builder.gep(source, [INT(row)]) for row in range(height)]
                 return scalars, _row(builder, g, stride, outputs, pair)
 
-            _emit_tile(builder, rows, vectors, pairs, operands)
-        return end
+            def sums(row: int) -> ir.Value:
+                return builder.gep(out, [builder.mul(builder.add(first, INT(row)), stride)])
+
+            _emit_tile(builder, height, vectors, pairs, operands, sums)
+
+        _emit_tiles(builder, width, planes, tile)
 
     size = numba.int64
-    return numba.void(x, size, inputs, g, size, outputs, size, sums, size), emit
+    return numba.void(x, size, inputs, g, size, outputs, size, out, size), emit

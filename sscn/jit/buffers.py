@@ -1,0 +1,19 @@
+"""Memory for the kernels."""
+
+import math
+
+import numpy as np
+from torch import Tensor
+
+_LINE = 16  # floats in a cache line
+
+
+def empty(*shape: int) -> np.ndarray:
+    """float32, aligned to a cache line. NumPy's memory, since it asks for huge pages and torch does not."""
+    memory = np.empty(math.prod(shape) + _LINE, np.float32)
+    return np.ndarray(shape, np.float32, memory, -memory.ctypes.data % (4 * _LINE))
+
+
+def as_floats(tensor: Tensor) -> np.ndarray:
+    """Only where gradients are off, as they are inside a `Function`."""
+    return tensor.contiguous().numpy()
