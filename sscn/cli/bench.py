@@ -26,9 +26,9 @@ def bench(
 
 
 def _bench_jobs(seconds: float, as_json: bool) -> None:
-    from sscn.experiments.bench.jobs import MEASUREMENTS
+    from sscn.experiments.bench.jobs import MEASUREMENTS, Figure
 
-    figures = []
+    figures: list[Figure] = []
     with progress_bar() as report:
         for done, measure in enumerate(MEASUREMENTS):
             report("Measuring", done, len(MEASUREMENTS))

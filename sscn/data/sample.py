@@ -75,6 +75,15 @@ class Sample:
         return len(self.points) if self.depth is None else self.depth.size
 
     @cached_property
+    def usable(self) -> np.ndarray | slice:
+        """An index that leaves out points that are not finite, and pixels without depth."""
+        if self.depth is None:
+            finite = np.isfinite(self.points)
+            return slice(None) if finite.all() else np.flatnonzero(finite.all(axis=1))
+        measured = ((self.depth > 0) & (self.depth < np.inf)).ravel()
+        return slice(None) if measured.all() else np.flatnonzero(measured)
+
+    @cached_property
     def points(self) -> np.ndarray:
         """(N, 3): the cloud, or the back-projected depth. Pixels of depth 0 lie at the origin."""
         if self.cloud is not None:

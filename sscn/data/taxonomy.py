@@ -32,6 +32,10 @@ class Taxonomy(BaseModel, frozen=True):
                 raise ValueError(f"the parts of {category.name!r} go past the {len(self.classes)} classes")
         return self
 
+    def matches(self, other: "Taxonomy") -> bool:
+        """Whether labels mean the same in both. The wording of the class names may differ."""
+        return len(self.classes) == len(other.classes) and self.categories == other.categories
+
     def category_index(self, name: str) -> int:
         """The position of a category, named in any letter case."""
         wanted = name.strip().casefold()

@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import math
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -24,13 +24,15 @@ _MAX_FILE_BYTES = 100_000
 class Training(Settings):
     epochs: float = Field(10, gt=0, le=10_000)
     batch_size: int = Field(16, ge=1, le=4096)
-    optimizer: Literal["adamw", "sgd"] = "adamw"
+    optimizer: Literal["muon", "adamw", "sgd"] = "muon"
     """SGD has Nesterov momentum 0.9."""
-    learning_rate: float = Field(0.01, gt=0)
+    learning_rate: float = Field(0.02, gt=0)
     weight_decay: float = Field(0.01, ge=0)
     schedule: Literal["linear", "exponential"] = "linear"
     """Linear: up over the first twentieth of the steps, then down to zero. Exponential: by `decay` each epoch."""
     decay: float = Field(0.04, ge=0)
+    category_weight: float = Field(0.1, ge=0, le=1)
+    """The weight in the loss of telling a shape's category, beside 1 for telling its parts. The paper's is 1."""
 
     def steps(self, samples: int) -> int:
         return math.ceil(self.epochs * samples / self.batch_size)
@@ -69,6 +71,10 @@ class Config(Settings):
         shared = {name: getattr(self, name) for name in ("dataset", "protocol", "model", "input", "views")}
         return Card(**shared, generated=dataset.generated, taxonomy=dataset.taxonomy)
 
+    def settings(self) -> dict[str, Any]:
+        """Every setting, under dotted keys."""
+        return _flat(self.model_dump(mode="json"))
+
     def to_toml(self) -> str:
         """With every default spelled out, so that it means the same in later releases."""
         return tomli_w.dumps(self.model_dump())
@@ -86,7 +92,7 @@ _PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
         "augmentation.turn": 0.1,
         "augmentation.shear": 0.05,
         "training.batch_size": 2,
-        "training.learning_rate": 0.003,
+        "training.learning_rate": 0.01,
     },
     "custom": {"input.layout": "metric", "input.voxel_size": 0.05, "input.features": ["one"], "training.batch_size": 2},
 }
@@ -121,17 +127,29 @@ def read_settings(source: str | Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise InputError(f"{path} is no config: it is over {_MAX_FILE_BYTES:,} bytes long.")
-        settings = _flat(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not readable as UTF-8 TOML: {error}") from error
+        settings = parse_settings(path.read_text(encoding="utf-8-sig"), str(path))
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not readable as UTF-8 text: {error}") from error
     if not settings:
         raise InputError(f"{path} states no settings.")
     return settings
 
 
+def parse_settings(text: str, origin: str) -> dict[str, Any]:
+    try:
+        return _flat(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{origin} is not valid TOML: {error}") from error
+
+
+def fitted_widths(family: str, widths: Sequence[int]) -> list[int]:
+    """Widths per scale, for the two families that have no scales: C3 takes the first, shape context the last twice."""
+    return list({"ssc-c3": widths[:1], "shape-context": [*widths[-1:]] * 2}.get(family, widths))
+
+
 def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Config:
     """From dotted keys. What they leave out follows from the data set, the protocol and the family."""
-    known = _flat(Config(dataset="", protocol="aligned").model_dump())
+    known = Config(dataset="", protocol="aligned").settings()
     for key in settings:
         if key not in known:
             same_end = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
@@ -156,7 +174,7 @@ def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Conf
 
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat

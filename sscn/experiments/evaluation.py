@@ -1,6 +1,9 @@
 """Score a model on a split, and count its cost on the way."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from sscn.analysis.meter import Meter, parameter_count
 from sscn.analysis.scores import Scorer
@@ -26,10 +29,7 @@ def evaluate(
 ) -> Evaluation:
     """`at_most` takes evenly spaced samples. `progress` is told the samples done and their total."""
     card, samples = segmenter.card, dataset.split(split)
-    if (len(card.taxonomy.classes), card.taxonomy.categories) != (
-        len(dataset.taxonomy.classes),
-        dataset.taxonomy.categories,
-    ):
+    if not card.taxonomy.matches(dataset.taxonomy):
         raise InputError(f"The model was trained on {card.dataset}, and {dataset.name} has other classes.")
     samples = samples.thinned(at_most or len(samples))
     views = card.views if views is None else views
@@ -54,6 +54,18 @@ def evaluate(
         activations=meter.cost.activations / len(samples),
         parameters=parameter_count(segmenter.network),
     )
+
+
+class Prediction(NamedTuple):
+    labels: np.ndarray
+    score: float
+    flops: int
+
+
+def predict_and_score(segmenter: Segmenter, sample: Sample, views: int | None = None) -> Prediction:
+    meter = Meter(segmenter.network)
+    (labels,) = Segmenter(segmenter.card, meter.model).label([sample], views)
+    return Prediction(labels, Scorer(segmenter.card.taxonomy).add(sample, labels), meter.cost.flops)
 
 
 def _batches(card: Card, samples: Sequence[Sample]) -> Iterator[list[Sample]]:

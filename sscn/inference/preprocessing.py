@@ -31,7 +31,6 @@ class Cloud:
     """A sample's usable points, as far as they do not depend on the view."""
 
     sample: Sample
-    usable: np.ndarray | slice  # picks them out of the sample's points
     voxels: np.ndarray  # in voxel units, around the origin
     positions: np.ndarray | None  # the true geometry, near [-1, 1], if a feature needs it
 
@@ -42,35 +41,31 @@ class Cloud:
 class Batch(NamedTuple):
     x: SparseTensor
     site_of_point: Tensor
-    spans: list[slice]  # each cloud's points
+    spans: list[slice]  # each sample's points
+    samples: list[Sample]
 
 
 def prepare(card: Card, sample: Sample) -> Cloud:
-    """Points that are not finite, and pixels without depth, are left out."""
     settings = card.input
     if "color" in settings.features and sample.colors is None:
         raise InputError(f"This model needs colours, and {sample.name} has none.")
     if settings.layout in ("pixels", "flat") and sample.depth is None:
         raise InputError(f"This model labels RGB-D frames, and {sample.name} is a point cloud.")
-    if sample.depth is None:
-        finite = np.isfinite(sample.points)
-        usable = slice(None) if finite.all() else np.flatnonzero(finite.all(axis=1))
-    else:
-        measured = ((sample.depth > 0) & (sample.depth < np.inf)).ravel()
-        usable = slice(None) if measured.all() else np.flatnonzero(measured)
-
+    usable = sample.usable
+    needs_positions = not {"position", "height", "normals"}.isdisjoint(settings.features)
     if settings.layout == "sphere":
         centred = _centred(sample.points[usable].T)
-        positions = centred / np.float32(np.sqrt(np.square(centred, dtype=float).sum(axis=0).max(initial=0)) or 1)
-        return Cloud(sample, usable, positions * np.float32(settings.scale / 2), positions)
+        centred /= max(centred.max(initial=0), np.finfo(np.float32).tiny)  # so that the squares stay in range
+        centred /= np.sqrt(np.square(centred).sum(axis=0).max(initial=1))
+        return Cloud(sample, centred * np.float32(settings.scale / 2), centred if needs_positions else None)
     metres = None
-    if settings.layout == "metric" or {"position", "height", "normals"} & set(settings.features):
+    if settings.layout == "metric" or needs_positions:
         points = sample.points[usable].T
         metres = _centred(points) if sample.depth is None else np.ascontiguousarray(points)
     unscaled = metres if metres is not None and settings.layout == "metric" else _pixels(sample)[:, usable]
     voxels = unscaled / np.float32(settings.voxel_size)
     check_range(voxels, f"The points of {sample.name}")
-    return Cloud(sample, usable, voxels, None if metres is None else metres / np.float32(_SCENE_UNIT))
+    return Cloud(sample, voxels, None if metres is None else metres / np.float32(_SCENE_UNIT))
 
 
 def make_batch(card: Card, clouds: Sequence[Cloud], views: Sequence[View]) -> Batch:
@@ -96,7 +91,8 @@ def make_batch(card: Card, clouds: Sequence[Cloud], views: Sequence[View]) -> Ba
         else:
             parts.append(x.values[:, used : used + len(_ROWS[feature])])
             used += len(_ROWS[feature])
-    return Batch(x if used == card.input.planes else x.with_values(torch.cat(parts, dim=1)), site_of_point, spans)
+    x = x if used == card.input.planes else x.with_values(torch.cat(parts, dim=1))
+    return Batch(x, site_of_point, spans, [cloud.sample for cloud in clouds])
 
 
 _ROWS: dict[Feature, tuple[int, ...]] = {"one": (0,), "color": (1, 2, 3), "position": (4, 5, 6), "height": (7,)}
@@ -106,7 +102,7 @@ def _fill_point_planes(planes: np.ndarray, features: Sequence[Feature], cloud: C
     planes[0] = 1
     if "color" in features and cloud.sample.colors is not None:
         gains = (view.gains[:, None] / 127.5).astype(np.float32)
-        np.multiply(cloud.sample.colors[cloud.usable].T, gains, out=planes[1:4])
+        np.multiply(cloud.sample.colors[cloud.sample.usable].T, gains, out=planes[1:4])
         planes[1:4] -= 1
     if cloud.positions is not None:
         planes[4:7] = _transformed(view.matrix, cloud.positions)
@@ -123,10 +119,11 @@ def _place(card: Card, cloud: Cloud, view: View) -> np.ndarray:
     elif card.input.layout != "sphere":
         shift = view.shift - points.min(axis=1) + 1e-3
     else:
-        extent, room = np.ptp(points, axis=1), card.input.scale - 0.02
+        low, room = points.min(axis=1), card.input.scale - 0.02
+        extent = points.max(axis=1) - low
         shrink = min(1.0, room / max(float(extent.max()), 1e-6))  # a stretched shape must still fit
         points *= np.float32(shrink)
-        shift = view.shift * (room - extent * shrink) - points.min(axis=1) + 0.01
+        shift = view.shift * (room - extent * shrink) - low * shrink + 0.01
     points += shift.astype(np.float32)[:, None]
     return points
 

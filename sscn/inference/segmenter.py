@@ -80,7 +80,7 @@ class Segmenter:
         for cloud, (votes, row_of_point) in zip(clouds, self._vote(clouds, views), strict=True):
             labels = np.full(len(cloud.sample), UNLABELLED, np.int64)
             if len(cloud):
-                labels[cloud.usable] = self._decide(votes, cloud.sample.category, views)[row_of_point]
+                labels[cloud.sample.usable] = self._decide(votes, cloud.sample.category, views)[row_of_point]
             results.append(labels)
         return results
 
@@ -90,7 +90,7 @@ class Segmenter:
         device, total = next(self.network.parameters()).device, None
         for index in range(views):
             poses = [evaluation_view(self.card, cloud.sample.name, index) for cloud in clouds]
-            x, site_of_point, spans = make_batch(self.card, clouds, poses)
+            x, site_of_point, spans, _ = make_batch(self.card, clouds, poses)
             logits = self.network(x.to(device))
             if views == 1:
                 starts, rows = np.searchsorted(x.sites.coords[0], range(len(clouds) + 1)), site_of_point.numpy()

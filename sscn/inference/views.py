@@ -57,6 +57,7 @@ def _pose(card: Card, random: np.random.Generator, mirror: bool) -> np.ndarray:
 
 
 def _uniform_rotation(random: np.random.Generator) -> np.ndarray:
-    from scipy.spatial.transform import Rotation
-
-    return Rotation.from_quat(random.normal(size=4)).as_matrix()
+    """That of a normally distributed quaternion."""
+    w, x, y, z = quaternion = random.normal(size=4)
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * (w * cross + cross @ cross) / (quaternion @ quaternion)

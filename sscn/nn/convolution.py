@@ -35,7 +35,8 @@ class Convolution(nn.Module):
 
     def forward(self, x: SparseTensor, *others: SparseTensor, residual: SparseTensor | None = None) -> SparseTensor:
         """`residual` is added to the result, at no extra pass over memory."""
-        weight, start = self.weight, self.bias
+        weight = self.weight
+        start: torch.Tensor | None = self.bias
         values = checked_values(self, x, self.in_planes, weight)
         check_dim(self, x, self.dim)
         if weight.shape != (self.window.size**self.dim, self.in_planes, self.out_planes):

@@ -8,7 +8,7 @@ Result = TypeVar("Result")
 
 class Memo:
     def __init__(self) -> None:
-        self._derived: dict[tuple[Hashable, ...], Any] = {}
+        self._derived: dict[tuple[Any, ...], Any] = {}
 
     def derived(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
         """`function(self, *arguments)`, computed once. Threads that race all get the first result."""

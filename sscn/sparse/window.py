@@ -1,6 +1,8 @@
 """The geometry of an SC or pooling layer: which output sites it has, and where each one reads."""
 
+import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,8 @@ from sscn.sparse.keys import distinct
 from sscn.sparse.matching import window_rules
 from sscn.sparse.partition import partition
 from sscn.sparse.rules import RuleBook
+
+_CELLS_PER_SITE = 200
 
 
 class Window(NamedTuple):
@@ -33,12 +37,29 @@ class Window(NamedTuple):
         """The sorted coordinates of the windows that hold any of these sites, and the rule book."""
         if self.size == self.stride and self.bounds is None:
             return partition(coords, self.size, self.padding)
-        outputs = coords
-        for axis in range(1, len(coords)):
-            outputs = distinct(self._spread(outputs, axis))
+        outputs = self._outputs_on_small_grid(coords)
+        if outputs is None:
+            outputs = coords
+            for axis in range(1, len(coords)):
+                outputs = distinct(self._spread(outputs, axis))
         corners = outputs * self.stride - self.padding
         corners[0] = outputs[0]
         return outputs, window_rules(coords, corners, self.size)
+
+    def _outputs_on_small_grid(self, coords: np.ndarray) -> np.ndarray | None:
+        """Where the sites fill much of a bounded grid, as SC's soon do, a mask is far faster than sorting."""
+        if self.bounds is None or coords.size == 0 or coords.min() < 0 or min(self.bounds) < self.size:
+            return None
+        batches, *extents = (coords.max(axis=1) + 1).tolist()
+        shape = [batches, *(bound + 2 * self.padding for bound in self.bounds)]
+        if np.greater(extents, self.bounds).any() or math.prod(shape) > _CELLS_PER_SITE * coords.shape[1]:
+            return None
+        mask = np.zeros(shape, bool)
+        mask[coords[0], *(coords[1:] + self.padding)] = True
+        for axis in range(1, len(shape)):
+            reads = (slice(k, shape[axis] - self.size + k + 1, self.stride) for k in range(self.size))
+            mask = reduce(np.logical_or, (mask[*[slice(None)] * axis, read] for read in reads))
+        return np.array(np.unravel_index(np.flatnonzero(mask), mask.shape), order="C")
 
     def _spread(self, coords: np.ndarray, axis: int) -> np.ndarray:
         last, offset = np.divmod(coords[axis] + self.padding, self.stride)

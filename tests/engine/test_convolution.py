@@ -39,6 +39,12 @@ def test_bounded_sc_is_dense_convolution(backend, seed, dim, m, n, size, stride,
     assert_close(to_dense(y, expected.shape[-1]), expected)
 
 
+def test_bounds_give_the_same_sites_on_a_small_and_a_huge_grid():
+    x = cloud(0)
+    small, huge = (SparseConv(3, 4, 3, 2, bounds=bounds)(x).coords for bounds in (8, 10**6))
+    assert torch.equal(small, huge) and small.min() == 0
+
+
 @given(seeds, st.integers(1, 3), sizes, strides, paddings)
 def test_unbounded_sc_loses_no_site_at_a_border(seed, dim, size, stride, padding):
     x, layer = cloud(seed, dim), SparseConv(3, 4, size, stride, padding, dim=dim)

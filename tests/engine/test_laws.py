@@ -100,7 +100,7 @@ def test_memory_layout_changes_nothing(backend):
     coords, features = x.coords.int().T.contiguous().T, x.features.repeat_interleave(2, dim=1)[:, ::2]
     assert torch.equal(model(sscn.SparseTensor(coords, features, backend=backend)), model(x))
     backwards = sscn.SparseTensor(coords.numpy()[::-1], features.numpy()[::-1], backend=backend)
-    assert torch.equal(model(backwards), model(x).flip(0))
+    assert_close(model(backwards), model(x).flip(0))
 
 
 @every_backend

@@ -22,7 +22,6 @@ from sscn.experiments.config import load_config
 from sscn.experiments.trainer import Trainer
 from sscn.inference.networks import build_network
 from sscn.inference.segmenter import Segmenter
-from sscn.nn import point_loss
 from sscn.sparse.tensor import SparseTensor
 
 _LARGE = CASES[3]
@@ -51,11 +50,11 @@ def training_steps(budget: float) -> Iterator[Figure]:
 
 def _timed_step(trainer: Trainer, number: int) -> np.ndarray:
     marks = [time.perf_counter()]
-    batch, labels = trainer.batch(number)
+    batch = trainer.batch(number)
     marks.append(time.perf_counter())
     logits = trainer.network(batch.x)
     marks.append(time.perf_counter())
-    (gradient,) = torch.autograd.grad(point_loss(logits, batch.site_of_point, labels), logits)
+    (gradient,) = torch.autograd.grad(trainer.loss(logits, batch), logits)
     marks.append(time.perf_counter())
     logits.backward(gradient)
     marks.append(time.perf_counter())

@@ -47,7 +47,8 @@ def _convolve(x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None) 
 
 def _normalize(x: Tensor, norm: Normalization) -> tuple[Tensor, np.ndarray]:
     y = empty(*x.shape)
-    constants = normalization.forward(as_floats(x), *map(as_floats, norm[:4]), *norm[4:], y)
+    weight, bias, mean, variance = map(as_floats, norm[:4])
+    constants = normalization.forward(as_floats(x), weight, bias, mean, variance, *norm[4:], y)
     return from_numpy(y), constants
 
 
@@ -101,14 +102,16 @@ class _Normalize(Function):
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, norm: Normalization) -> Tensor:
         y, ctx.constants = _normalize(x, norm)
         ctx.save_for_backward(x)
-        ctx.mode = norm.use_batch, norm.relu
+        ctx.use_batch, ctx.relu = norm.use_batch, norm.relu
         return y
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, incoming: Tensor) -> tuple[Tensor | None, ...]:
         x, of_x = as_floats(ctx.saved_tensors[0]), empty(*incoming.shape)
-        of_weight, of_bias = normalization.backward(x, as_floats(incoming), ctx.constants, *ctx.mode, of_x)
+        of_weight, of_bias = normalization.backward(
+            x, as_floats(incoming), ctx.constants, ctx.use_batch, ctx.relu, of_x
+        )
         return from_numpy(of_x), from_numpy(of_weight), from_numpy(of_bias), None
 
 
@@ -127,11 +130,11 @@ class _Concatenate(Function):
 
 class _PointLoss(Function):
     @staticmethod
-    def forward(ctx: Any, logits: Tensor, *points: Any) -> Tensor:
+    def forward(ctx: Any, logits: Tensor, sites: np.ndarray, labels: np.ndarray) -> Tensor:
         chances = torch.softmax(logits, 1, out=from_numpy(empty(*logits.shape)))
-        total, count, ctx.weights = loss.tally_points(as_floats(logits), chances.numpy(), *points)
+        total, count, ctx.weights = loss.tally_points(as_floats(logits), chances.numpy(), sites, labels)
         ctx.save_for_backward(chances)
-        ctx.points, ctx.count = points, max(count, 1)
+        ctx.sites, ctx.labels, ctx.count = sites, labels, max(count, 1)
         return torch.tensor(total / ctx.count, dtype=logits.dtype)
 
     @staticmethod
@@ -140,5 +143,5 @@ class _PointLoss(Function):
         share = incoming.item() / ctx.count
         (chances,) = ctx.saved_tensors
         gradient = torch.mul(chances, from_numpy(ctx.weights * share)[:, None], out=from_numpy(empty(*chances.shape)))
-        loss.subtract_labels(gradient.numpy(), *ctx.points, share)
+        loss.subtract_labels(gradient.numpy(), ctx.sites, ctx.labels, share)
         return gradient, None, None
