@@ -1,5 +1,6 @@
 """Find a checkpoint by what users call it."""
 
+import os
 from pathlib import Path
 
 from sscn.errors import InputError
@@ -16,11 +17,11 @@ def find_checkpoint(model: str | Path) -> Path:
     """A shipped model's name, a run's name, a run's folder or a file, in that order. A `Path` is never a name."""
     is_name = isinstance(model, str) and model == Path(model).name and model.strip(".")
     places = [shipped_folder() / model, runs_folder() / model] if is_name else []
-    for place in (*places, Path(model).expanduser()):
-        if place.is_file():
-            return place
-        if (place / CHECKPOINT).is_file():
-            return place / CHECKPOINT
-    if places and places[1].is_dir():
-        raise InputError(f"The run {model} has not saved a checkpoint yet.")
-    raise InputError(f"{model} is not a shipped model (`sscn models`), a run (`sscn runs`) or a checkpoint file.")
+    # Unlike pathlib, os.path does not raise on a name that is too long, or on an unknown ~user.
+    for place in (*places, Path(os.path.expanduser(model))) if model else ():  # noqa: PTH111
+        for file in (place, place / CHECKPOINT):
+            if os.path.isfile(file):  # noqa: PTH113
+                return file
+    if places and os.path.isdir(places[1]):  # noqa: PTH112
+        raise InputError(f"The run {model} has no checkpoint: it has not saved one yet, or {CHECKPOINT} is lost.")
+    raise InputError(f"{str(model)!r} is not a shipped model (`sscn models`), a run (`sscn runs`) or a checkpoint.")
