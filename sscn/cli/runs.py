@@ -32,9 +32,8 @@ def list_all(context: typer.Context, as_json: AsJson = False) -> None:
         print_table(list(rows[0]), (list(row.values()) for row in rows), left=3)
     elif not damaged:
         typer.echo("There are no runs yet. Start one with `sscn train quick`.")
-    for entry in listed:
-        if entry.state.message:
-            typer.echo(f"{entry.run.name}: {entry.state.message}")
+    for message in dict.fromkeys(entry.state.message for entry in listed if entry.state.message):
+        typer.echo(f"{', '.join(entry.run.name for entry in listed if entry.state.message == message)}: {message}")
     for message in damaged.values():
         typer.echo(message)
 
@@ -52,16 +51,16 @@ def show(name: Name, as_json: AsJson = False) -> None:
         return
     typer.echo(f"{run.config.to_toml()}\nFolder: {run.folder}")
     print_outcome(run, False)
-    if message := run.state().message:
-        typer.echo(message)
 
 
 @app.command()
-def stop(name: Name) -> None:
+def stop(name: Name, as_json: AsJson = False) -> None:
     """Take a run off the queue, or have it save a checkpoint and stop."""
     from sscn.experiments.runs import open_run
 
-    open_run(name).request_stop()
+    (run := open_run(name)).request_stop()
+    if as_json:
+        print_outcome(run, True)
 
 
 @app.command()
@@ -84,10 +83,15 @@ def resume(name: Name, queue: Queue = False, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
+def delete(
+    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False, as_json: AsJson = False
+) -> None:
     """Delete a run's folder, with its weights."""
     from sscn.experiments.runs import open_run
 
     run = open_run(name)
-    if yes or typer.confirm(f"Delete {run.folder}?", abort=True):
-        run.delete()
+    if not yes:
+        typer.confirm(f"Delete {run.folder}?", abort=True, err=True)
+    run.delete()
+    if as_json:
+        print_json({"name": name, "status": "deleted"})

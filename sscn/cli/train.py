@@ -2,8 +2,8 @@
 
 import signal
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -34,7 +34,7 @@ def train(
     if queue:
         print_outcome(submit(config, name), as_json)
     else:
-        train_here(lambda: create_run(config, name, "running"), as_json)
+        train_here(lambda: create_run(config, name), as_json)
 
 
 def train_here(get_run: Callable[[], "Run"], as_json: bool) -> None:
@@ -43,37 +43,48 @@ def train_here(get_run: Callable[[], "Run"], as_json: bool) -> None:
 
     with joined() as cluster:
         if not cluster.leads:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader tells it when to stop
-            training.assist(cluster)
+            with _on_first_signal(lambda: None):  # the leader tells it when to stop
+                training.assist(cluster)
             return
         run = get_run()
-
-        def stop(*_: object) -> None:
-            signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait
-            with suppress(InputError):
-                run.request_stop()
-
-        signal.signal(signal.SIGINT, stop)
-        typer.echo(f"Training {run.name} on {run.origin.data_title}, in {run.folder}", err=True)
-        with progress_bar() as report:
-            training.train(run, report, cluster)
+        with _on_first_signal(run.mark_stop):
+            typer.echo(f"Training {run.name} on {run.origin.data_title}, in {run.folder}", err=True)
+            with progress_bar() as report:
+                training.train(run, report, cluster)
     print_outcome(run, as_json)
-    if run.state().status != "finished":
+    if run.state().status != "finished" and cluster.size == 1:  # torchrun would take it for a crash, and restart it
         raise typer.Exit(130)
 
 
-def print_outcome(run: "Run", as_json: bool) -> None:
-    from sscn.experiments.describe import describe_run, summary_line
+@contextmanager
+def _on_first_signal(react: Callable[[], None]) -> Iterator[None]:
+    """For Ctrl-C, and the SIGTERM of a scheduler or a shutdown. A second one does not wait."""
 
-    status, summary = run.state().status, run.summary()
+    def handle(number: int, _: object) -> None:
+        signal.signal(number, usual[number])
+        react()
+
+    usual = {int(number): signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+
+def print_outcome(run: "Run", as_json: bool) -> None:
+    from sscn.experiments.describe import describe_run, status_text, summary_line
+
+    entry = run.listed()
     if as_json:
-        print_json(describe_run(run.listed()))
-    elif status == "finished" and summary:
-        typer.echo(f"{run.name}: {summary_line(summary)}")
-    elif status == "stopped":
-        typer.echo(f"{run.name} stopped at step {run.curves().step:,}. To go on: sscn runs resume {run.name}")
+        print_json(describe_run(entry))
+    elif entry.summary:
+        typer.echo(f"{run.name}: {summary_line(entry.summary)}")
+    elif entry.state.status in ("queued", "running"):
+        typer.echo(f"{run.name} is {entry.state.status}. `sscn runs` shows its progress.")
     else:
-        typer.echo(f"{run.name} is {status}. `sscn runs` shows its progress.")
+        lines = f"{run.name}: {status_text(entry)}.", entry.state.message, f"To go on: sscn runs resume {run.name}"
+        typer.echo("\n".join(filter(None, lines)))
 
 
 def sweep(
@@ -111,11 +122,19 @@ def sweep(
 
 
 def _wait_for(runs: list["Run"]) -> None:
+    from sscn.experiments.runs import NO_WORKER, list_runs
+
     with progress_bar() as report:
-        while any(run.state().status in ("queued", "running") for run in runs):
-            report("Training", sum(run.curves().step for run in runs), sum(run.origin.steps for run in runs))
+        while True:
+            entries = [entry for entry in list_runs()[0] if entry.run in runs]
+            if not any(entry.state.status in ("queued", "running") for entry in entries):
+                break
+            if any(entry.state.message == NO_WORKER for entry in entries):
+                raise InputError(NO_WORKER)
+            report("Training", sum(e.curves.step for e in entries), sum(e.run.origin.steps for e in entries))
             time.sleep(1)
-    if unfinished := [run.name for run in runs if run.state().status != "finished"]:
+    finished = [entry.run for entry in entries if entry.state.status == "finished"]
+    if unfinished := [run.name for run in runs if run not in finished]:
         raise InputError(f"These runs did not finish: {', '.join(unfinished)}. `sscn runs` says why.")
 
 

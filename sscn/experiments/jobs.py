@@ -1,5 +1,6 @@
 """The queue. Queued runs are simply runs in that state; one detached worker trains them in turn."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -9,11 +10,11 @@ from datetime import datetime
 from pathlib import Path
 
 import psutil
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from sscn.errors import InputError
 from sscn.experiments.config import Config
-from sscn.experiments.runs import RESUMABLE, Run, create_run, list_runs
+from sscn.experiments.runs import RESUMABLE, Run, create_run, hold_queue, list_runs
 from sscn.home import home
 
 
@@ -26,8 +27,15 @@ def submit(config: Config, name: str | None = None) -> Run:
 def requeue(run: Run) -> None:
     """Follow it with `start_worker`."""
     check_resumable(run)
-    run.set_state("queued")
-    run.clear_stop()
+    lock = run.hold()  # a job may have taken it since
+    try:
+        if run.state().status != "finished":
+            run.set_state("queued")
+            run.clear_stop()
+    except OSError as error:
+        raise InputError(f"The run {run.name} cannot be queued: {error.strerror}.") from error
+    finally:
+        lock.release()
 
 
 def check_resumable(run: Run) -> None:
@@ -36,9 +44,12 @@ def check_resumable(run: Run) -> None:
 
 
 def start_worker() -> None:
-    """It outlives this process. If one is at work already, the new one ends at once."""
+    """It outlives this process. If one is at work already, the new one soon ends."""
+    home().mkdir(parents=True, exist_ok=True)
     worker = subprocess.Popen(
         _command(),
+        cwd=home(),  # this process's folder may be gone before the queue is done
+        env=os.environ | {"SSCN_HOME": str(home())},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -53,8 +64,6 @@ def _command(*arguments: str) -> list[str]:
 
 
 def _work() -> None:
-    # The jobs inherit this, which keeps the app responsive.
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     tried: set[tuple[str, datetime]] = set()  # on a full disk, a run stays queued however it ends
 
     def waiting() -> list[tuple[datetime, Run]]:
@@ -64,7 +73,8 @@ def _work() -> None:
     # The outer loop catches a run that was queued just as this worker let go of the lock.
     with suppress(Timeout):
         while waiting():
-            with FileLock(home() / "queue.lock", timeout=0):
+            lock = hold_queue(patience=1)  # readers hold it for an instant, to see whether there is a worker
+            try:
                 while queue := waiting():
                     if any(entry.state.status == "running" for entry in list_runs()[0]):
                         time.sleep(1)
@@ -72,6 +82,8 @@ def _work() -> None:
                     since, run = min(queue, key=lambda item: item[0])
                     tried.add((run.name, since))
                     _supervise(run, since)
+            finally:
+                lock.release()
 
 
 def _supervise(run: Run, since: datetime) -> None:
@@ -101,4 +113,7 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         _train_queued(Run(Path(sys.argv[1])))
     else:
+        # The jobs inherit this, which keeps the app responsive. It is denied if the priority is lower already.
+        with suppress(psutil.AccessDenied):
+            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
         _work()

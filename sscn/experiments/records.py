@@ -1,9 +1,8 @@
 """The JSON files in a run's folder."""
 
-from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel, PositiveInt
 
 from sscn.analysis.scores import Scores
 
@@ -16,21 +15,21 @@ class Origin(BaseModel, frozen=True):
     """run.json, written once."""
 
     format: int = FORMAT
-    created: datetime
+    created: AwareDatetime
     versions: dict[str, str]
     data_title: str
     data_fingerprint: str
     generated: bool
     score_name: str
     train_samples: int
-    steps: int
+    steps: PositiveInt
 
 
 class State(BaseModel, frozen=True):
     """state.json."""
 
     status: Status
-    since: datetime
+    since: AwareDatetime
     message: str = ""
 
 

@@ -5,8 +5,12 @@ import platform
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
-from datetime import UTC, datetime
+import tomllib
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from importlib.metadata import version
 from itertools import count
@@ -14,19 +18,24 @@ from pathlib import Path
 from typing import TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from pydantic_core import from_json
 
 from sscn.analysis.scores import headline_name
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
-from sscn.experiments.config import Config, load_config
+from sscn.experiments.config import Config
 from sscn.experiments.records import FORMAT, Curves, Evaluation, Origin, State, Status, Summary
-from sscn.home import runs_folder, shipped_folder
+from sscn.home import home, runs_folder, shipped_folder
+from sscn.inference.faults import reason
 from sscn.inference.locate import CHECKPOINT
 
 Record = TypeVar("Record", bound=BaseModel)
 
 RESUMABLE: tuple[Status, ...] = ("stopped", "interrupted", "failed")
+NO_WORKER = "Nothing is serving the queue, as after a restart. `sscn runs resume RUN --queue` starts it again."
+_GLANCE = 0.05  # seconds; another reader holds a lock only for an instant
+_WORKER_START = timedelta(seconds=20)
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,98}[A-Za-z0-9])?")
 
 
@@ -54,9 +63,9 @@ class Run:
 
     @cached_property
     def config(self) -> Config:
-        if not (self.folder / "config.toml").is_file():
-            raise InputError(f"The run {self.name} is damaged: config.toml is missing.")
-        return load_config(self.folder / "config.toml")
+        """Exactly as stored: the protocols' defaults, which later releases may change, have no say."""
+        _ = self.origin  # a newer format is no damage
+        return self._read("config.toml", Config, lambda content: tomllib.loads(content.decode("utf-8-sig")))
 
     def state(self) -> State:
         """What the process last wrote, corrected by whether it is still alive."""
@@ -80,14 +89,16 @@ class Run:
         return self._read("scores.json", Evaluation)
 
     def listed(self) -> "Listed":
-        _ = self.origin, self.config  # so that damage shows now
-        return Listed(self, self.state(), self.curves(), self.summary())
+        _ = self.config  # so that damage shows now
+        state = self.state()
+        summary = self._read("scores.json", Summary) if state.status == "finished" else None
+        return Listed(self, state, self.curves(), summary)
 
     def set_state(self, status: Status, message: str = "") -> None:
         self.save("state.json", State(status=status, since=datetime.now(UTC), message=message))
 
     def save(self, file_name: str, content: BaseModel | bytes) -> None:
-        draft = self.folder / f"{file_name}.{os.getpid()}.partial"
+        draft = self.folder / f"{file_name}.{uuid.uuid4().hex}.partial"
         try:
             with draft.open("wb") as file:
                 file.write(content if isinstance(content, bytes) else content.model_dump_json().encode())
@@ -101,7 +112,14 @@ class Run:
         """The run saves a checkpoint and stops after its current step."""
         if (status := self.state().status) not in ("queued", "running"):
             raise InputError(f"The run {self.name} is {status}, so there is nothing to stop.")
-        (self.folder / "stop").touch()
+        self.mark_stop()
+
+    def mark_stop(self) -> None:
+        """Whatever its state, so that it serves a run that is just about to start."""
+        try:
+            (self.folder / "stop").touch()
+        except OSError as error:
+            raise InputError(f"The run {self.name} cannot be told to stop: {reason(error)}.") from error
 
     def stop_requested(self) -> bool:
         return (self.folder / "stop").exists()
@@ -111,36 +129,44 @@ class Run:
 
     def hold(self, patience: float = 1) -> BaseFileLock:
         """The acquired lock of the one process that trains this run. The system frees it if that process dies."""
-        lock = FileLock(self.folder / "lock")
         try:
-            lock.acquire(timeout=patience)
+            lock = _acquire(self.folder / "lock", patience)
         except Timeout:
             raise InputError(f"The run {self.name} is running. Stop it first.") from None
+        if {path.name for path in self.folder.glob("*")} <= {"lock", "stop"}:  # taking the lock made the folder anew
+            lock.release()
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise _Deleted(f"The run {self.name} has been deleted.")
         return lock
 
     def delete(self) -> None:
-        lock = self.hold()
-        try:
-            (self.folder / "run.json").unlink(missing_ok=True)  # no job starts on it from here on
-        finally:
-            lock.release()
-        shutil.rmtree(self.folder)
+        """The folder goes all at once, and that needs no space on the disk."""
+        with suppress(_Deleted):
+            self.hold().release()
+            hidden = self.folder.rename(self.folder.with_name(f".{uuid.uuid4().hex}"))
+            if hidden.is_symlink():
+                hidden.unlink()
+            else:
+                shutil.rmtree(hidden)
 
     def _is_held(self) -> bool:
         try:
-            self.hold(patience=0.05).release()  # another reader holds it only for an instant
+            self.hold(_GLANCE).release()
+        except (_Deleted, OSError):  # or a copy on a read-only disk, where nothing can be training
+            return False
         except InputError:
             return True
-        except OSError:  # a copy on a read-only or full disk, where nothing can be training
-            pass
         return False
 
-    def _read(self, file_name: str, kind: type[Record]) -> Record:
+    def _read(self, file_name: str, kind: type[Record], parse: Callable[[bytes], object] = from_json) -> Record:
         try:
-            return kind.model_validate_json((self.folder / file_name).read_bytes())
-        except (OSError, ValidationError) as error:
-            reason = error.strerror if isinstance(error, OSError) else error.errors()[0]["msg"]
-            raise InputError(f"The run {self.name} is damaged: {file_name}: {reason}.") from error
+            return kind.model_validate(parse((self.folder / file_name).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise InputError(f"The run {self.name} is damaged: {file_name}: {reason(error)}.") from error
+
+
+class _Deleted(InputError):
+    pass
 
 
 class _Format(BaseModel):
@@ -151,14 +177,10 @@ def create_run(config: Config, name: str | None = None, status: Status = "stoppe
     """The folder appears whole or not at all. Without a name, the run is named after its config."""
     dataset = open_dataset(config.dataset)
     config.card(dataset)
-    if name is None:
-        stem = f"{config.model.family}-{config.protocol}-{config.digest()}"
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        name = next(name for name in names if not (runs_folder() / name).exists())
-    if not _NAME.fullmatch(name):
+    if name is not None and not _NAME.fullmatch(name):
         raise InputError(f"A run's name has up to 100 letters and digits, with . - or _ between them, unlike {name!r}.")
-    if (runs_folder() / name).exists() or (shipped_folder() / name).exists():
-        raise InputError(f"There is a run or a shipped model named {name} already.")
+    stem = f"{config.model.family}-{config.protocol}-{config.digest()}"
+    names = [name] if name else (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     samples = len(dataset.split("train"))
     origin = Origin(
         created=datetime.now(UTC),
@@ -170,15 +192,34 @@ def create_run(config: Config, name: str | None = None, status: Status = "stoppe
         train_samples=samples,
         steps=config.training.steps(samples),
     )
-    runs_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=runs_folder()) as hidden:
-        draft = Run(Path(hidden) / name)
-        draft.folder.mkdir()
-        draft.save("run.json", origin)
-        draft.save("config.toml", config.to_toml().encode())
-        draft.save("curves.json", Curves())
-        draft.set_state(status)
-        return Run(draft.folder.rename(runs_folder() / name))
+    try:
+        runs_folder().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=runs_folder()) as hidden:
+            draft = Run(Path(hidden) / "draft")
+            draft.folder.mkdir()
+            draft.save("run.json", origin)
+            draft.save("config.toml", config.to_toml().encode())
+            draft.save("curves.json", Curves())
+            draft.set_state(status)
+            for candidate in names:
+                if _claim(draft.folder, candidate):
+                    return Run(runs_folder() / candidate)
+    except OSError as error:
+        raise InputError(f"No run can be made in {runs_folder()}: {reason(error)}.") from error
+    raise InputError(f"There is a run or a shipped model named {name} already.")
+
+
+def _claim(draft: Path, name: str) -> bool:
+    """Moves the draft to that name, unless it is taken, if only this instant."""
+    if (shipped_folder() / name).exists():
+        return False
+    try:
+        draft.rename(runs_folder() / name)
+    except OSError:
+        if os.path.lexists(runs_folder() / name):
+            return False
+        raise
+    return True
 
 
 def open_run(name: str) -> Run:
@@ -204,8 +245,36 @@ def list_runs(root: Path | None = None) -> tuple[list[Listed], dict[str, str]]:
         try:
             listed.append(run.listed())
         except InputError as error:
-            damaged[run.name] = str(error)
-    return sorted(listed, key=lambda entry: entry.run.origin.created), damaged
+            if run.folder.exists():  # or else it was deleted meanwhile
+                damaged[run.name] = str(error)
+    return sorted(_noting_no_worker(listed), key=lambda entry: entry.run.origin.created), damaged
+
+
+def hold_queue(patience: float) -> BaseFileLock:
+    """The acquired lock of the queue's one worker. Raises `Timeout` if another has it."""
+    return _acquire(home() / "queue.lock", patience)
+
+
+def _noting_no_worker(listed: list[Listed]) -> list[Listed]:
+    queued = [entry.state.since for entry in listed if entry.state.status == "queued"]
+    if not queued or abs(datetime.now(UTC) - max(queued)) < _WORKER_START:
+        return listed
+    try:
+        hold_queue(_GLANCE).release()
+    except OSError:  # `Timeout` is one
+        return listed
+    return [
+        replace(entry, state=entry.state.model_copy(update={"message": NO_WORKER}))
+        if entry.state.status == "queued"
+        else entry
+        for entry in listed
+    ]
+
+
+def _acquire(path: Path, patience: float) -> BaseFileLock:
+    lock = FileLock(path)
+    lock.acquire(timeout=patience, poll_interval=0.005)
+    return lock
 
 
 def _folders(root: Path) -> list[Path]:

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
-from sscn.experiments.config import Config, make_config
+from sscn.experiments.config import Config, fitted_widths, make_config
 from sscn.experiments.jobs import requeue, start_worker
-from sscn.experiments.runs import RESUMABLE, Run, create_run, list_runs
+from sscn.experiments.runs import RESUMABLE, Listed, Run, create_run, list_runs
 
 MAX_RUNS = 1000
 
@@ -31,9 +31,10 @@ def expand(base: Mapping[str, Any], grid: Mapping[str, Sequence[Any]]) -> list[C
         widths = settings.get("model.widths")
         if "model.family" in grid and isinstance(widths, list):
             # So that one list of widths serves a grid of all families.
-            fitted = {"ssc-c3": widths[:1], "shape-context": widths[-1:] * 2}
-            settings["model.widths"] = fitted.get(str(settings["model.family"]), widths)
-        configs.append(make_config(settings, f"the grid point {point}"))
+            settings["model.widths"] = fitted_widths(str(settings["model.family"]), widths)
+        configs.append(config := make_config(settings, f"the grid point {point}"))
+        if "input.scale" in grid and config.input.layout != "sphere":
+            raise InputError(f"input.scale has no effect on the {config.input.layout} layout: set input.voxel_size.")
     return list(dict.fromkeys(configs))
 
 
@@ -44,17 +45,18 @@ def sweep(configs: Sequence[Config], dry: bool = False) -> list[Swept]:
         config.card(datasets[config.dataset])  # all are checked before any is queued
     entries = sorted(list_runs()[0], key=lambda entry: entry.state.status not in RESUMABLE)
     existing = {(entry.run.config, entry.run.origin.data_fingerprint): entry for entry in entries}
-    results = []
-    for config in configs:
-        entry = existing.get((config, datasets[config.dataset].fingerprint))
-        if entry is None:
-            results.append(Swept(config, "queued", None if dry else create_run(config, status="queued")))
-        elif entry.state.status in RESUMABLE:
-            if not dry:
-                requeue(entry.run)
-            results.append(Swept(config, "resumed", entry.run))
-        else:
-            results.append(Swept(config, "skipped", entry.run))
+    try:
+        return [_place(config, existing.get((config, datasets[config.dataset].fingerprint)), dry) for config in configs]
+    finally:
+        if not dry:  # also for the runs that were queued before an error
+            start_worker()
+
+
+def _place(config: Config, entry: Listed | None, dry: bool) -> Swept:
+    if entry is None:
+        return Swept(config, "queued", None if dry else create_run(config, status="queued"))
+    if entry.state.status not in RESUMABLE:
+        return Swept(config, "skipped", entry.run)
     if not dry:
-        start_worker()
-    return results
+        requeue(entry.run)
+    return Swept(config, "resumed", entry.run)

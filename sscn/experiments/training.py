@@ -20,7 +20,7 @@ from sscn.experiments.evaluation import evaluate
 from sscn.experiments.records import Curves
 from sscn.experiments.runs import Run
 from sscn.experiments.trainer import Trainer
-from sscn.inference.checkpoint import encode, read_checkpoint
+from sscn.inference.checkpoint import encode, is_finite, read_checkpoint
 from sscn.inference.segmenter import Segmenter, default_device
 
 Report = Callable[[str, int, int], object]
@@ -29,6 +29,10 @@ Report = Callable[[str, int, int], object]
 _LOSS_POINTS, _SCORE_POINTS = 400, 10
 _WATCHED_SAMPLES = {"shapes": 160, "frames": 8}
 _CURVES_SECONDS, _CHECKPOINT_SECONDS = 0.5, 15
+
+
+class _Stopped(Exception):
+    pass
 
 
 def train(run: Run, report: Report = lambda *_: None, cluster: Cluster | None = None) -> None:
@@ -42,6 +46,13 @@ def train(run: Run, report: Report = lambda *_: None, cluster: Cluster | None = 
 
 
 def assist(cluster: Cluster) -> None:
+    try:
+        _follow_leader(cluster)
+    except RuntimeError as error:  # mostly the leader's connection closing; it says why itself
+        raise InputError(f"Process {cluster.rank} cannot go on: {error}") from error
+
+
+def _follow_leader(cluster: Cluster) -> None:
     config, fingerprint = Config.model_validate_json(cluster.share()), cluster.share().decode()
     trainer = Trainer(config, _same_data(config, fingerprint), cluster)
     with tempfile.TemporaryDirectory() as folder:
@@ -59,7 +70,11 @@ def _attempt(run: Run, report: Report, cluster: Cluster) -> None:
         for leftover in run.folder.glob("*.partial"):
             leftover.unlink(missing_ok=True)
         run.set_state("running")
-        run.set_state("finished" if _train_and_score(run, report, cluster) else "stopped")
+        try:
+            _train_and_score(run, report, cluster)
+            run.set_state("finished")
+        except _Stopped:
+            run.set_state("stopped")
     except Exception as error:
         disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         if disk_full:
@@ -73,7 +88,7 @@ def _attempt(run: Run, report: Report, cluster: Cluster) -> None:
         raise InputError(f"{run.name}: {message}") from error
 
 
-def _train_and_score(run: Run, report: Report, cluster: Cluster) -> bool:
+def _train_and_score(run: Run, report: Report, cluster: Cluster) -> None:
     dataset = _same_data(run.config, run.origin.data_fingerprint)
     cluster.share(run.config.model_dump_json().encode())
     cluster.share(dataset.fingerprint.encode())
@@ -81,11 +96,13 @@ def _train_and_score(run: Run, report: Report, cluster: Cluster) -> bool:
     cluster.share(run.checkpoint.read_bytes() if cluster.size > 1 and run.checkpoint.exists() else b"")
     curves = _restore(trainer, run.checkpoint)
     _take_steps(run, trainer, dataset, curves, report)
-    if curves.step < trainer.steps:
-        return False
-    segmenter = Segmenter(trainer.card, trainer.network)
-    run.save("scores.json", evaluate(segmenter, dataset, progress=lambda *done: report("Scoring", *done)))
-    return True
+
+    def progress(done: int, total: int) -> None:
+        report("Scoring", done, total)
+        if done < total and run.stop_requested():
+            raise _Stopped
+
+    run.save("scores.json", evaluate(Segmenter(trainer.card, trainer.network), dataset, progress=progress))
 
 
 def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, report: Report) -> None:
@@ -116,12 +133,12 @@ def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, re
             curves_saved = now
         report("Training", curves.step, trainer.steps)
         if stop:
-            return
+            raise _Stopped
 
 
 def _save_checkpoint(run: Run, trainer: Trainer, curves: Curves) -> None:
     """Weights, optimizer and curves share one file, so that they always belong to the same step."""
-    if not all(value.isfinite().all() for value in trainer.network.state_dict().values()):
+    if not is_finite(trainer.network):
         raise _diverged(curves.step - 1)
     state = trainer.optimizer_tensors() if curves.step < trainer.steps else {}
     state["curves"] = torch.frombuffer(bytearray(curves.model_dump_json().encode()), dtype=torch.uint8)
@@ -131,9 +148,15 @@ def _save_checkpoint(run: Run, trainer: Trainer, curves: Curves) -> None:
 def _restore(trainer: Trainer, checkpoint: Path) -> Curves:
     if not checkpoint.exists():
         return Curves()
-    _, network, state = read_checkpoint(checkpoint)
-    curves = Curves.model_validate_json(state.pop("curves").numpy().tobytes())
-    trainer.restore(network.state_dict(), state)
+    try:
+        _, network, state = read_checkpoint(checkpoint)
+        if "curves" not in state:
+            raise InputError(f"{checkpoint} holds no state of training.")
+        curves = Curves.model_validate_json(state.pop("curves").numpy().tobytes())
+        trainer.restore(network.state_dict(), state)
+    except (ValueError, RuntimeError, AttributeError, KeyError) as error:
+        cause = error if isinstance(error, InputError) else f"{checkpoint} does not belong to this run's config."
+        raise InputError(f"{cause} Without that file, the run would start over.") from error
     return curves
 
 
