@@ -1,8 +1,13 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Every test has a new home folder, in which each new process would compile the kernels again.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "d" / "kernels"))
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
@@ -15,11 +20,26 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def queue_processes(folder):
+    """The living workers and jobs whose home is in `folder`."""
+    found = []
+    for process in psutil.process_iter(["cmdline"]):
+        if "sscn.experiments.jobs" in (process.info["cmdline"] or ()):
+            with suppress(psutil.Error):
+                if Path(process.environ().get("SSCN_HOME", "")).is_relative_to(folder):
+                    found.append(process)
+    return found
+
+
 @pytest.fixture(autouse=True)
 def sscn_home(tmp_path, monkeypatch):
-    """No test sees the user's data or runs."""
+    """No test sees the user's data or runs, or leaves a queue at work."""
     monkeypatch.setenv("SSCN_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+    yield tmp_path / "home"
+    while any(tmp_path.glob("*/runs")) and (processes := queue_processes(tmp_path)):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 @pytest.fixture(scope="session")
