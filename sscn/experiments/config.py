@@ -19,6 +19,7 @@ from sscn.inference.views import Augmentation
 
 PRESETS = Path(__file__).with_name("presets")
 _MAX_FILE_BYTES = 100_000
+_MAX_SIZE = 4_000_000  # over 100 million weights, ten times FCN B
 
 
 class Training(Settings):
@@ -39,6 +40,9 @@ class Training(Settings):
 
 
 class Config(Settings):
+    """A stored run takes the default for a setting that was added after it. So a new setting's default here is the
+    old behaviour, and a better one goes in `_PROTOCOL_DEFAULTS`."""
+
     dataset: str
     protocol: Protocol
     seed: int = Field(0, ge=0, lt=2**32)
@@ -61,6 +65,13 @@ class Config(Settings):
             raise ValueError(f"{self.model.family} needs input.layout {needed}, which is not this experiment's")
         if self.model.family == "dense-2d" and "normals" in self.input.features:
             raise ValueError("dense-2d has no 3D neighbourhoods from which to estimate normals")
+        unused = "voxel_size" if self.input.layout == "sphere" else "scale"
+        if getattr(self.input, unused) != getattr(Input(), unused):
+            raise ValueError(f"input.{unused} has no effect on the {self.input.layout} layout")
+        if len(set(self.input.features)) < len(self.input.features):
+            raise ValueError("input.features names a feature twice")
+        if sum(width**2 for width in self.model.widths) * self.model.blocks > _MAX_SIZE:
+            raise ValueError(f"model.widths squared and summed, times model.blocks, is past the limit of {_MAX_SIZE:,}")
         return self
 
     def card(self, dataset: Dataset) -> Card:
@@ -83,6 +94,7 @@ class Config(Settings):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]
 
 
+_USUAL_PROTOCOL = {"shapes": "aligned", "frames": "nyuv2"}
 _PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
     "rotated": {},
     "aligned": {"input.features": ["density", "position"], "augmentation.stretch": 0.1},
@@ -94,7 +106,7 @@ _PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
         "training.batch_size": 2,
         "training.learning_rate": 0.01,
     },
-    "custom": {"input.layout": "metric", "input.voxel_size": 0.05, "input.features": ["one"], "training.batch_size": 2},
+    "custom": {"input.layout": "metric", "input.features": ["one"], "training.batch_size": 2},
 }
 _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "ssc-c3": {"model.widths": [16], "model.blocks": 4},
@@ -150,15 +162,17 @@ def fitted_widths(family: str, widths: Sequence[int]) -> list[int]:
 def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Config:
     """From dotted keys. What they leave out follows from the data set, the protocol and the family."""
     known = Config(dataset="", protocol="aligned").settings()
-    for key in settings:
+    for key, value in settings.items():
+        if key in known and isinstance(value, bool) and not isinstance(known[key], bool):
+            raise InputError(f"{origin}: {key} cannot be true or false.")
         if key not in known:
             same_end = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
             guesses = same_end or difflib.get_close_matches(key, known, 1)
             raise InputError(f"{origin}: unknown key {key!r}." + (f" Did you mean {guesses[0]!r}?" if guesses else ""))
     dataset = str(settings.get("dataset", "shapenet")).strip().casefold()
-    protocol = settings.get("protocol") or ("nyuv2" if open_dataset(dataset).kind == "frames" else "aligned")
+    protocol = settings["protocol"] if "protocol" in settings else _USUAL_PROTOCOL[open_dataset(dataset).kind]
     defaults = _PROTOCOL_DEFAULTS.get(str(protocol), {}) | _FAMILY_DEFAULTS.get(str(settings.get("model.family")), {})
-    if settings.get("input.layout") == "metric":
+    if (defaults | dict(settings)).get("input.layout") == "metric":
         defaults["input.voxel_size"] = 0.05
     nested: dict[str, Any] = {}
     for key, value in {**defaults, **settings, "dataset": dataset, "protocol": protocol}.items():

@@ -26,7 +26,7 @@ from sscn.inference.segmenter import Segmenter, default_device
 Report = Callable[[str, int, int], object]
 """Told the stage, how much of it is done, and its total."""
 
-_LOSS_POINTS, _SCORE_POINTS = 400, 10
+_LOSS_POINTS, _SCORE_POINTS = 200, 10
 _WATCHED_SAMPLES = {"shapes": 160, "frames": 8}
 _CURVES_SECONDS, _CHECKPOINT_SECONDS = 0.5, 15
 

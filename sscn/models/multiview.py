@@ -17,7 +17,7 @@ class MultiView(nn.Module):
     `decay` is a share of the grid.
     """
 
-    def __init__(self, image_net: nn.Module, grid: int, decay: float = 1 / 16) -> None:
+    def __init__(self, image_net: nn.Module, grid: int, decay: float = 1 / 32) -> None:
         super().__init__()
         self.image_net, self.grid, self.decay = image_net, grid, decay
 

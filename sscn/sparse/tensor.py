@@ -23,41 +23,41 @@ class SparseTensor:
     Layers work on `values`, the features in the sorted order of the sites. `features` is in the caller's order.
     """
 
-    __slots__ = ("_rows", "_rows_are_sorted", "backend", "sites")
+    __slots__ = ("_stored", "backend", "sites")
 
     def __init__(self, coords: Tensor | ArrayLike, features: Tensor | ArrayLike, *, backend: str | None = None) -> None:
         self.sites = Sites.from_rows(as_array(coords))
         self.backend: Any = checked_backend(backend)
-        self._rows = as_features(features, len(self.sites), "site")
-        self._rows_are_sorted = self.sites.order is None
+        # The rows, and whether they are in sorted order: one attribute, so that threads see both change together.
+        self._stored = as_features(features, len(self.sites), "site"), False
 
     @classmethod
     def on(cls, sites: Sites, values: Tensor, backend: Any = None) -> "SparseTensor":
         """From features in sorted order, unchecked."""
         tensor = cls.__new__(cls)
-        tensor.sites, tensor.backend, tensor._rows, tensor._rows_are_sorted = sites, backend, values, True
+        tensor.sites, tensor.backend, tensor._stored = sites, backend, (values, True)
         return tensor
 
     @property
     def coords(self) -> Tensor:
-        return torch.from_numpy(self.sites.rows()).to(self._rows.device)
+        return torch.from_numpy(self.sites.rows()).to(self._stored[0].device)
 
     @property
     def features(self) -> Tensor:
-        order = self.sites.order
-        if order is not None and self._rows_are_sorted:
+        order, (rows, are_sorted) = self.sites.order, self._stored
+        if order is not None and are_sorted:
             # Kept in place of the values, so that changes made to it in place count; hence it needs its history.
             with torch.enable_grad():
-                self._rows = _Permute.apply(self._rows, order.sorted_of_given, order.given_of_sorted)
-            self._rows_are_sorted = False
-        return self._rows
+                rows = _Permute.apply(rows, order.sorted_of_given, order.given_of_sorted)
+            self._stored = rows, False
+        return rows
 
     @property
     def values(self) -> Tensor:
-        order = self.sites.order
-        if order is None or self._rows_are_sorted:
-            return self._rows
-        return _Permute.apply(self._rows, order.given_of_sorted, order.sorted_of_given)
+        order, (rows, are_sorted) = self.sites.order, self._stored
+        if order is None or are_sorted:
+            return rows
+        return _Permute.apply(rows, order.given_of_sorted, order.sorted_of_given)
 
     @property
     def dim(self) -> int:
@@ -65,7 +65,7 @@ class SparseTensor:
 
     @property
     def planes(self) -> int:
-        return self._rows.shape[1]
+        return self._stored[0].shape[1]
 
     def with_values(self, values: Tensor, sites: Sites | None = None) -> "SparseTensor":
         return SparseTensor.on(self.sites if sites is None else sites, values, self.backend)
@@ -73,7 +73,7 @@ class SparseTensor:
     def with_features(self, features: Tensor | ArrayLike) -> "SparseTensor":
         """Other features on the same sites, in the order of `coords`. The rule books are shared."""
         tensor = self.with_values(as_features(features, len(self), "site"))
-        tensor._rows_are_sorted = self.sites.order is None
+        tensor._stored = tensor._stored[0], False
         return tensor
 
     def to(self, *args: Any, **kwargs: Any) -> "SparseTensor":

@@ -4,7 +4,7 @@ import streamlit as st
 
 from sscn.experiments.describe import run_row
 from sscn.experiments.jobs import requeue, start_worker
-from sscn.experiments.runs import RESUMABLE, Listed, list_runs
+from sscn.experiments.runs import NO_WORKER, RESUMABLE, Listed, list_runs
 from sscn.figures.charts import line_chart
 from sscn.ui.text import errors_shown, plain
 
@@ -16,6 +16,8 @@ _COLUMNS = {"data": None, "status": st.column_config.TextColumn(width="medium")}
 def run_board(dataset: str) -> None:
     everything, damaged = list_runs()
     runs = [entry for entry in everything if entry.run.config.dataset == dataset]
+    if any(entry.state.message == NO_WORKER for entry in everything):
+        start_worker()
     for message in damaged.values():
         st.warning(plain(message))
     if not runs:

@@ -3,7 +3,7 @@
 import pytest
 
 from sscn.errors import InputError
-from sscn.experiments.config import load_config
+from sscn.experiments.config import load_config, make_config
 from tests.experiments.tiny import tiny
 
 
@@ -36,3 +36,18 @@ def test_a_config_survives_being_saved_on_windows(tmp_path):
     (tmp_path / "mine.toml").write_text(tiny().to_toml(), encoding="utf-8-sig", newline="\r\n")
     assert load_config(tmp_path / "mine.toml") == tiny()
     assert load_config(tmp_path / "mine.toml", {"training.epochs": 3}) == tiny(epochs=3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"seed": True}, "seed cannot be true or false"),
+        ({"protocol": ""}, "protocol: Input should be"),
+        ({"input.features": ["one", "one"]}, "names a feature twice"),
+        ({"input.voxel_size": 0.1}, "input.voxel_size has no effect"),
+        ({"model.widths": [1024] * 16}, "past the limit"),
+    ],
+)
+def test_settings_that_cannot_be_meant_are_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        make_config({"dataset": "generated-shapes"} | settings)

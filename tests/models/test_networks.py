@@ -45,7 +45,7 @@ def test_multi_view_weights_a_site_by_how_far_it_is_hidden():
     model = MultiView(FCN(2, 4, [4], layers=DenseLayers(dim=2, grid=16)), grid=16).eval()
     coords = [[0, 2, 2, 8], [0, 2, 2, 5], [0, 3, 2, 9]]
     hidden, front, beside = model(sscn.SparseTensor(coords, [[7.0], [1.0], [1.0]]))
-    assert_close(hidden, front * math.exp(-3))
+    assert_close(hidden, front * math.exp(-6))
     assert_close(model(sscn.SparseTensor(coords[1:], [[1.0], [1.0]])), torch.stack([front, beside]))
 
 
