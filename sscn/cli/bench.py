@@ -1,5 +1,6 @@
 """`sscn bench`."""
 
+import logging
 from statistics import geometric_mean
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,7 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Time whole networks on the CPU, beside spconv. Without real data it uses generated samples."""
+    logging.getLogger("torch.fx").setLevel(logging.ERROR)  # spconv trips a deprecation notice there
     if jobs:
         _bench_jobs(seconds, as_json)
     else:

@@ -1,6 +1,6 @@
 """The one type that every shape and every RGB-D frame has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -73,6 +73,19 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.points) if self.depth is None else self.depth.size
+
+    def strided(self, stride: int, row: int, column: int) -> "Sample":
+        """A frame's every `stride`-th row and column, starting from these."""
+        assert self.depth is not None and self.intrinsics is not None
+        pixels, shape, camera = np.s_[row::stride, column::stride], self.depth.shape, self.intrinsics
+        centre = (camera.cx - column) / stride, (camera.cy - row) / stride
+        return replace(
+            self,
+            depth=np.ascontiguousarray(self.depth[pixels]),
+            intrinsics=Intrinsics(camera.fx / stride, camera.fy / stride, *centre),
+            labels=None if self.labels is None else self.labels.reshape(shape)[pixels].ravel(),
+            colors=None if self.colors is None else self.colors.reshape(*shape, 3)[pixels].reshape(-1, 3),
+        )
 
     @cached_property
     def usable(self) -> np.ndarray | slice:

@@ -34,6 +34,8 @@ class Training(Settings):
     decay: float = Field(0.04, ge=0)
     category_weight: float = Field(0.1, ge=0, le=1)
     """The weight in the loss of telling a shape's category, beside 1 for telling its parts. The paper's is 1."""
+    pixel_stride: int = Field(1, ge=1, le=16)
+    """Train on every n-th row and column of a frame. Where voxels hold many pixels, that loses little."""
 
     def steps(self, samples: int) -> int:
         return math.ceil(self.epochs * samples / self.batch_size)
@@ -79,6 +81,8 @@ class Config(Settings):
             raise InputError(
                 f"The {self.protocol} protocol does not apply to {dataset.name}, which holds {dataset.kind}."
             )
+        if self.training.pixel_stride > 1 and dataset.kind != "frames":
+            raise InputError(f"training.pixel_stride applies to frames, and {dataset.name} holds {dataset.kind}.")
         shared = {name: getattr(self, name) for name in ("dataset", "protocol", "model", "input", "views")}
         return Card(**shared, generated=dataset.generated, taxonomy=dataset.taxonomy)
 

@@ -3,6 +3,7 @@
 `torch.optim.Muon` takes only matrices, and works in bfloat16, which most CPUs emulate.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,16 +25,22 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
-        for weight in group["params"]:
+        weights, gradients = group["params"], [weight.grad for weight in group["params"]]
+        for weight in weights:
             if "momentum" not in self.state[weight]:
                 self.state[weight]["momentum"] = torch.zeros_like(weight)
-            momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
-            ahead = weight.grad.lerp_(momentum, _MOMENTUM)
-            # Our convolutions have their output planes last, and torch's first.
-            matrix = ahead.flatten(0, 1) if ahead.ndim == 3 else ahead.flatten(1)
-            size = 0.2 * group["lr"] * max(matrix.shape) ** 0.5
-            weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.sub_(orthogonalised(matrix).reshape(weight.shape), alpha=size)
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        torch._foreach_lerp_(gradients, momenta, _MOMENTUM)
+        # Small operations cost more to call than to do, so matrices of one width go through the iteration together.
+        by_width = defaultdict(list)
+        for weight, gradient in zip(weights, gradients, strict=True):
+            by_width[min(_tall(weight).shape)].append((_tall(weight), _tall(gradient)))
+        for members in by_width.values():
+            factors = whitening(torch.stack([ahead.T @ ahead for _, ahead in members]))
+            for (matrix, ahead), factor in zip(members, factors, strict=True):
+                size = 0.2 * group["lr"] * matrix.shape[0] ** 0.5
+                matrix.addmm_(ahead, factor, beta=1 - group["lr"] * group["weight_decay"], alpha=-size)
 
 
 def hidden_weights(network: nn.Module) -> list[Tensor]:
@@ -41,19 +48,21 @@ def hidden_weights(network: nn.Module) -> list[Tensor]:
     return [part.weight for part in network.modules() if isinstance(part, kinds) and getattr(part, "counted", True)]
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values brought near 1. The iteration runs on the small Gram matrix."""
-    if matrix.shape[0] < matrix.shape[1]:
-        return orthogonalised(matrix.T).T
-    gram = matrix.T @ matrix
-    scale = gram.norm().clamp_(min=1e-30)
-    gram /= scale
-    total = None
+def whitening(grams: Tensor) -> Tensor:
+    """For each `m.T @ m` of a batch, the `w` with which the singular values of `m @ w` are all near 1."""
+    scales = torch.linalg.vector_norm(grams, dim=(1, 2), keepdim=True).clamp_(min=1e-30)
+    grams, total = grams / scales, None
     for remaining in range(3, -1, -1):
-        factor = torch.addmm(gram, gram, gram, beta=_B, alpha=_C)
-        factor.diagonal().add_(_A)
-        total = factor * scale.rsqrt() if total is None else total @ factor
+        factors = torch.baddbmm(grams, grams, grams, beta=_B, alpha=_C)
+        factors.diagonal(dim1=1, dim2=2).add_(_A)
+        total = factors * scales.rsqrt() if total is None else total.bmm(factors)
         if remaining:
-            gram = factor @ gram @ factor
+            grams = factors.bmm(grams).bmm(factors)
     assert total is not None
-    return matrix @ total
+    return total
+
+
+def _tall(weight: Tensor) -> Tensor:
+    """A view as a matrix with no more columns than rows. Our weights have their output planes last, torch's first."""
+    matrix = weight.view(-1, weight.shape[2]) if weight.ndim == 3 else weight.view(weight.shape[0], -1)
+    return matrix.T if matrix.shape[0] < matrix.shape[1] else matrix

@@ -16,6 +16,7 @@ from sscn.experiments.muon import Muon, hidden_weights
 from sscn.inference.networks import build_network
 from sscn.inference.preprocessing import Batch, make_batch, prepare
 from sscn.inference.views import training_view
+from sscn.jit.buffers import keep_freed_memory
 
 _WARM_UP = 0.05
 
@@ -27,6 +28,7 @@ class Trainer:
             raise InputError(
                 f"training.batch_size is {recipe.batch_size}, which {cluster.size} processes cannot share."
             )
+        keep_freed_memory()
         self.config, self.cluster, self.card = config, cluster, config.card(dataset)
         self.samples = dataset.split("train")
         self.steps = recipe.steps(len(self.samples))
@@ -48,7 +50,10 @@ class Trainer:
         size = self.config.training.batch_size
         places = range(number * size, (number + 1) * size)[self.cluster.rank :: self.cluster.size]
         random = np.random.default_rng([self.config.seed, 1, number, self.cluster.rank])
-        clouds = [prepare(self.card, self.samples[self._sample_at(place)]) for place in places]
+        samples = [self.samples[self._sample_at(place)] for place in places]
+        if (stride := self.config.training.pixel_stride) > 1:
+            samples = [sample.strided(stride, *random.integers(stride, size=2).tolist()) for sample in samples]
+        clouds = [prepare(self.card, sample) for sample in samples]
         return make_batch(
             self.card, clouds, [training_view(self.card, self.config.augmentation, random) for _ in clouds]
         )

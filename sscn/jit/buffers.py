@@ -1,6 +1,8 @@
 """Memory for the kernels."""
 
+import ctypes
 import math
+import platform
 
 import numpy as np
 from torch import Tensor
@@ -17,3 +19,11 @@ def empty(*shape: int) -> np.ndarray:
 def as_floats(tensor: Tensor) -> np.ndarray:
     """Only where gradients are off, as they are inside a `Function`."""
     return tensor.contiguous().numpy()
+
+
+def keep_freed_memory() -> None:
+    """For a process that only trains. glibc would return each step's memory, and fault it in again for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max, libc = -1, -4, ctypes.CDLL(None)  # the option numbers are from malloc.h
+        libc.mallopt(trim_threshold, 2**30)
+        libc.mallopt(mmap_max, 0)

@@ -55,10 +55,20 @@ class PlainBackend:
     def concatenate(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(parts), dim=1)
 
-    def point_loss(self, logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
-        """Cross-entropy of each point's site against the point's label, averaged over the labels that are not -1."""
-        total = functional.cross_entropy(logits[site_of_point], labels, ignore_index=-1, reduction="sum")
-        return total / (labels >= 0).sum().clamp(min=1)
+    def point_loss(
+        self, logits: Tensor, site_of_point: Tensor, labels: Tensor, ranges: Tensor, weight: float
+    ) -> Tensor:
+        """Cross-entropy of each point's site against the point's label, averaged over the labels that are not -1.
+
+        It is `weight` times that over all classes, and the rest that over the site's own, `range(*ranges[site])`.
+        """
+        norms = logits.logsumexp(1)
+        if weight < 1:
+            classes = torch.arange(logits.shape[1], device=logits.device)
+            foreign = (classes < ranges[:, :1]) | (classes >= ranges[:, 1:])
+            norms = torch.lerp(logits.masked_fill(foreign, -torch.inf).logsumexp(1), norms, weight)
+        sites, labels = site_of_point[labels >= 0], labels[labels >= 0]
+        return (norms[sites] - logits[sites, labels]).sum() / max(len(labels), 1)
 
 
 def _pairs(rules: RuleBook, device: torch.device) -> Iterator[tuple[Tensor, Tensor]]:

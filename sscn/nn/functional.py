@@ -19,4 +19,6 @@ def point_loss(logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
     """Mean cross-entropy over points, each scored by the `logits` of its site. The label -1 is ignored."""
     if labels.shape != site_of_point.shape:
         raise InputError(f"There are {len(site_of_point)} points but {len(labels)} labels.")
-    return backend_for(logits).point_loss(logits, site_of_point, labels.long())
+    return backend_for(logits).point_loss(
+        logits, site_of_point.long(), labels.long(), labels.new_empty(0, 2).long(), 1.0
+    )

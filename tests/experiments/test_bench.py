@@ -39,7 +39,7 @@ def test_without_real_data_it_says_that_its_samples_are_generated():
     assert case["data"] == "generated-shapes"
     assert case["training"]["ratio"] == case["training"]["spconv"] / case["training"]["ours"]
     figures = [*training_steps(0), *frame_prediction(0)]
-    assert len(figures) == 5 and all(figure.data.startswith("generated") for figure in figures)
+    assert len(figures) == 9 and all(figure.data.startswith("generated") for figure in figures)
 
 
 def test_every_source_gives_distinct_valid_inputs():

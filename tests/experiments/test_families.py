@@ -8,7 +8,7 @@ from sscn.data.catalog import open_dataset
 from sscn.experiments.cluster import Cluster
 from sscn.experiments.config import fitted_widths, load_config, make_config, preset_names
 from sscn.experiments.loss import batch_loss
-from sscn.experiments.muon import orthogonalised
+from sscn.experiments.muon import Muon
 from sscn.experiments.trainer import Trainer
 from sscn.inference.checkpoint import encode
 from sscn.inference.segmenter import Segmenter, load
@@ -68,10 +68,27 @@ def test_without_the_category_term_the_loss_is_cross_entropy_within_the_category
     assert torch.isclose(batch_loss(logits, batch, taxonomy, 0), total / len(batch.site_of_point))
 
 
+def test_the_tuned_loss_agrees_with_the_plain_one():
+    trainer, results = trainer_for(SHAPES), []
+    batch = trainer.batch(0)
+    logits = 20 * torch.randn(len(batch.x), 50, generator=torch.Generator().manual_seed(0))
+    for dtype in (torch.float32, torch.float64):
+        given = logits.to(dtype).requires_grad_()
+        loss = trainer.loss(given, batch)
+        results.append((loss.float(), torch.autograd.grad(loss, given)[0].float()))
+    torch.testing.assert_close(*results, atol=1e-7, rtol=1e-4)
+    assert trainer.loss(logits.detach().index_fill(1, torch.tensor(49), torch.nan), batch).isnan()
+
+
 @pytest.mark.parametrize("shape", [(200, 16), (8, 40)])
 def test_muon_keeps_the_singular_vectors_and_evens_out_the_values(shape):
     u, _, v = torch.linalg.svd(torch.randn(shape, generator=torch.Generator().manual_seed(0)), full_matrices=False)
-    core = u.T @ orthogonalised(u * torch.logspace(-3, -4.5, len(v)) @ v) @ v.T
+    weight, idle = torch.zeros(1, *shape), torch.ones(1, *shape)
+    weight.grad, idle.grad = (u * torch.logspace(-3, -4.5, len(v)) @ v)[None], torch.zeros_like(idle)
+    optimizer = Muon([weight, idle], weight_decay=0)
+    optimizer.param_groups[0]["lr"] = 5 / max(shape) ** 0.5
+    optimizer.step()
+    core = -u.T @ weight[0] @ v.T
     assert torch.allclose(core, core.diag().diag(), atol=0.01)
     assert core.diag().min() > 0.6 and core.diag().max() < 1.3
-    assert not orthogonalised(torch.zeros(shape)).any()
+    assert (idle == 1).all()

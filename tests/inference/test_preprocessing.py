@@ -75,3 +75,11 @@ def test_normals_position_and_height_of_a_tilted_plane():
 def test_units_and_a_far_origin_change_nothing(shapes):
     card, moved = card_for(), replace(shapes[0], cloud=shapes[0].cloud.astype(float) * 1000 + 5e9)
     assert np.allclose(prepare(card, moved).voxels, prepare(card, shapes[0]).voxels, atol=1e-4)
+
+
+def test_a_strided_frame_keeps_its_pixels_where_they_were():
+    frame = open_dataset("generated-rooms").split("val")[0]
+    kept = np.arange(len(frame)).reshape(frame.depth.shape)[2::3, 1::3].ravel()
+    strided = frame.strided(3, 2, 1)
+    assert np.allclose(strided.points, frame.points[kept], atol=1e-5)
+    assert np.array_equal(strided.labels, frame.labels[kept]) and np.array_equal(strided.colors, frame.colors[kept])

@@ -36,7 +36,9 @@ class Figure(NamedTuple):
 
 def training_steps(budget: float) -> Iterator[Figure]:
     """The share of loading, augmentation, voxelization, the loss and the optimizer."""
-    for preset, dataset in (("quick", best_dataset("shapes")), ("nyuv2-fcn-a", best_dataset("frames"))):
+    shapes, frames = best_dataset("shapes"), best_dataset("frames")
+    presets = {"quick": shapes, "rotated-ssc-unet": shapes, "quick-nyuv2": frames, "nyuv2-fcn-a": frames}
+    for preset, dataset in presets.items():
         trainer = Trainer(load_config(preset, {"dataset": dataset.name}), dataset, Cluster(torch.device("cpu")))
         trainer.step(0)
         laps, end = list[np.ndarray](), time.monotonic() + 5 * budget
@@ -88,7 +90,8 @@ def training_memory(budget: float) -> Iterator[Figure]:
             yield Figure(f"{case.name}: training memory, {'spconv' if use_spconv else 'ours'}", data, peak / 1e6, "MB")
 
 
-MEASUREMENTS = (training_steps, frame_prediction, large_inputs, training_memory)
+# Prediction comes first, since a trainer changes how the process allocates.
+MEASUREMENTS = (frame_prediction, training_steps, large_inputs, training_memory)
 
 
 def _in_new_process(

@@ -36,8 +36,12 @@ class NumbaBackend(PlainBackend):
     def concatenate(self, parts: Sequence[Tensor]) -> Tensor:
         return _Concatenate.apply(*parts)
 
-    def point_loss(self, logits: Tensor, site_of_point: Tensor, labels: Tensor) -> Tensor:
-        return _PointLoss.apply(logits, site_of_point.contiguous().numpy(), labels.contiguous().numpy())
+    def point_loss(
+        self, logits: Tensor, site_of_point: Tensor, labels: Tensor, ranges: Tensor, weight: float
+    ) -> Tensor:
+        return _PointLoss.apply(
+            logits, *(part.contiguous().numpy() for part in (site_of_point, labels, ranges)), weight
+        )
 
 
 def _convolve(x: Tensor, weight: Tensor, rules: RuleBook, start: Tensor | None) -> Tensor:
@@ -130,18 +134,14 @@ class _Concatenate(Function):
 
 class _PointLoss(Function):
     @staticmethod
-    def forward(ctx: Any, logits: Tensor, sites: np.ndarray, labels: np.ndarray) -> Tensor:
-        chances = torch.softmax(logits, 1, out=from_numpy(empty(*logits.shape)))
-        total, count, ctx.weights = loss.tally_points(as_floats(logits), chances.numpy(), sites, labels)
-        ctx.save_for_backward(chances)
-        ctx.sites, ctx.labels, ctx.count = sites, labels, max(count, 1)
-        return torch.tensor(total / ctx.count, dtype=logits.dtype)
+    def forward(ctx: Any, logits: Tensor, sites: Any, labels: Any, ranges: Any, weight: float) -> Tensor:
+        gradient = empty(*logits.shape)
+        value = loss.point_loss(as_floats(logits), sites, labels, ranges, weight, gradient)
+        ctx.save_for_backward(from_numpy(gradient))
+        return torch.tensor(value, dtype=logits.dtype)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, incoming: Tensor) -> tuple[Tensor | None, ...]:
-        share = incoming.item() / ctx.count
-        (chances,) = ctx.saved_tensors
-        gradient = torch.mul(chances, from_numpy(ctx.weights * share)[:, None], out=from_numpy(empty(*chances.shape)))
-        loss.subtract_labels(gradient.numpy(), ctx.sites, ctx.labels, share)
-        return gradient, None, None
+        (gradient,) = ctx.saved_tensors
+        return torch.mul(gradient, incoming, out=from_numpy(empty(*gradient.shape))), None, None, None, None

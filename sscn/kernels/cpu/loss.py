@@ -1,39 +1,83 @@
-"""Cross-entropy over points, from one softmax per site."""
+"""Cross-entropy over points and its gradient, from one softmax per site."""
 
 import numpy as np
 
-from sscn.jit.compiler import Floats2, Ints1, kernel
+from sscn.jit.compiler import Floats1, Floats2, Ints1, Ints2, kernel, task
+from sscn.jit.threads import run_tasks
+from sscn.jit.vectors import pointer
+
+_TASK_ROWS = 128
+_F = np.float32
+_ROUNDER = _F(1.5 * 2**23)  # adding it rounds to a whole number, which then stands in the low bits
+
+
+@task
+def _exp(x: np.float32) -> np.float32:
+    """For x <= 0, to float32's precision. Unlike the C library's, it vectorises."""
+    x = _F(-80) if x < _F(-80) else x
+    rounded = _F(x * _F(1.44269504) + _ROUNDER)
+    twos = rounded - _ROUNDER
+    r = x - twos * _F(0.693359375) + twos * _F(2.12194440e-4)
+    series = _F(1 / 6) + r * (_F(1 / 24) + r * (_F(1 / 120) + r * _F(1 / 720)))
+    power = np.int32((rounded.view(np.int32) + 127) << 23).view(np.float32)
+    return (_F(1) + r * (_F(1) + r * (_F(0.5) + r * series))) * power
+
+
+@task
+def _softmax_rows(
+    index: int, logits: Floats2, shares: Floats1, ranges: Ints2, weight: float, gradient: Floats2, norms: Floats1
+) -> None:
+    """`norms` gets what a site's logits are measured from, and `gradient` its derivative times the site's share."""
+    classes, rows = logits.shape[1], range(index * _TASK_ROWS, min((index + 1) * _TASK_ROWS, len(logits)))
+    for site in rows:
+        row, result = pointer(logits, site * classes), pointer(gradient, site * classes)
+        top = row[0]
+        for at in range(classes):
+            top = row[at] if row[at] > top else top
+        for at in range(classes):
+            result[at] = row[at] - top
+        norms[site] = top
+    block = pointer(gradient, rows.start * classes)
+    for at in range(len(rows) * classes):
+        block[at] = _exp(block[at])
+    for site in rows:
+        row, result, total = pointer(logits, site * classes), pointer(gradient, site * classes), _F(0)
+        for at in range(classes):
+            total += result[at]
+        norms[site] = weight * (norms[site] + np.log(total))
+        scale = _F(weight * shares[site] / total)
+        for at in range(classes):
+            result[at] *= scale
+        if weight < 1:
+            own, top, total = range(ranges[site, 0], ranges[site, 1]), _F(-np.inf), _F(0)
+            for at in own:
+                top = max(top, row[at])
+            for at in own:
+                total += _exp(row[at] - top)
+            for at in own:
+                result[at] += (1 - weight) * shares[site] / total * _exp(row[at] - top)
+            norms[site] += (1 - weight) * (top + np.log(total))
 
 
 @kernel
-def tally_points(
-    logits: Floats2, chances: Floats2, site_of_point: Ints1, labels: Ints1
-) -> tuple[float, int, np.ndarray]:
-    """From the logits and their softmax: the summed loss, the number of labelled points, and that for each site."""
-    weights = np.zeros(len(logits), np.float32)
-    total, product, count = 0.0, 1.0, 0
+def point_loss(
+    logits: Floats2, site_of_point: Ints1, labels: Ints1, ranges: Ints2, weight: float, gradient: Floats2
+) -> float:
+    """As `PlainBackend.point_loss`, and it fills `gradient`."""
+    shares, count = np.zeros(len(logits), np.float32), 0
+    for point in range(len(labels)):
+        if not (0 <= site_of_point[point] < len(logits) and -1 <= labels[point] < logits.shape[1]):
+            raise IndexError("A point's site or label is out of range.")
+        shares[site_of_point[point]] += labels[point] >= 0
+        count += labels[point] >= 0
+    share, norms = _F(1 / max(count, 1)), np.empty(len(logits), np.float32)
+    for site in range(len(shares)):
+        shares[site] *= share
+    run_tasks(_softmax_rows, -(-len(logits) // _TASK_ROWS), (logits, shares, ranges, weight, gradient, norms))
+    total = 0.0
     for point in range(len(labels)):
         site, label = site_of_point[point], labels[point]
-        if not (0 <= site < len(logits) and -1 <= label < logits.shape[1]):
-            raise IndexError("A point's site or label is out of range.")
-        if label < 0:
-            continue
-        weights[site] += 1
-        count += 1
-        if chances[site, label] < 1e-30:  # it may have underflowed: go by way of the likeliest class
-            likeliest = 0
-            for rival in range(logits.shape[1]):
-                likeliest = rival if logits[site, rival] > logits[site, likeliest] else likeliest
-            total += logits[site, likeliest] - logits[site, label]
-            label = likeliest
-        product *= chances[site, label]
-        if product < 1e-200:  # one logarithm for many points
-            total, product = total - np.log(product), 1.0
-    return total - np.log(product), count, weights
-
-
-@kernel
-def subtract_labels(gradient: Floats2, site_of_point: Ints1, labels: Ints1, share: float) -> None:
-    for point in range(len(labels)):
-        if labels[point] >= 0:
-            gradient[site_of_point[point], labels[point]] -= share
+        if label >= 0:
+            total += norms[site] - logits[site, label]
+            gradient[site, label] -= share
+    return total / max(count, 1)

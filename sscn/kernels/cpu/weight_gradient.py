@@ -23,7 +23,7 @@ def weight_gradient(x: np.ndarray, gradient: np.ndarray, rules: RuleBook) -> np.
             return weight_gradient(gradient, x, rules.transposed()).transpose(0, 2, 1)
         return weight_gradient(x, np.pad(gradient, ((0, 0), (0, -planes % width))), rules)[:, :, :planes]
     # Groups this long keep all the sums smaller than the gradient.
-    group_blocks = _STEP_BLOCKS * max(2, depth * max(offsets, 8) // 160)
+    group_blocks = _STEP_BLOCKS * max(2, depth * max(offsets, 8) // 320)
     sums = empty(max(1, -(-len(gradient) // (group_blocks * BLOCK))), offsets, depth, planes)
     shares = min(offsets, max(-(-_ENOUGH_TASKS // len(sums)), -(-offsets * depth * planes // _TASK_SUMS)))
     # The rows of a run of pairs are reread from the first-level cache. Rows 512 bytes apart crowd into few of its sets.
