@@ -2,6 +2,7 @@
 
 const PLOT_CONFIG = { displayModeBar: false, scrollZoom: true, plotGlPixelRatio: window.devicePixelRatio };
 const CLICK_SLACK_PIXELS = 4;
+const COASTING_FRAMES = 6;
 
 const viewers = new WeakMap();
 // Kept apart from the viewers, which Streamlit remounts when something appears above them or the page changes.
@@ -70,7 +71,7 @@ class Pane {
     const { plot, viewer } = this;
     const report = ({ "scene.camera": camera }) => {
       // Following another pane is reported too, and may be out of date by now.
-      if (!camera || this.following) return;
+      if (!camera || this.following || JSON.stringify(camera) === JSON.stringify(this.camera)) return;
       this.camera = camera;
       viewer.moveCamera(camera);
     };
@@ -79,6 +80,16 @@ class Pane {
     // Plotly reports no touch, and reports the wheel one notch late. A mouseup makes it report the camera as it is.
     const askForReport = ({ target }) => target.dispatchEvent(new MouseEvent("mouseup"));
     for (const type of ["touchmove", "wheel"]) plot.addEventListener(type, askForReport, { passive: true });
+    // On a busy machine the camera coasts for a frame or two after the last report.
+    const reportOnceStill = async (event) => {
+      const turn = (this.settling = Symbol());
+      for (let frame = 0; frame < COASTING_FRAMES; frame++) {
+        await new Promise(requestAnimationFrame);
+        if (turn !== this.settling || !event.target.isConnected) return;
+        askForReport(event);
+      }
+    };
+    for (const type of ["pointerup", "wheel"]) plot.addEventListener(type, reportOnceStill, { passive: true });
     plot.ondblclick = () => viewer.resetCamera();
 
     // plotly_click would also fire at the start of every drag.
@@ -95,6 +106,7 @@ class Pane {
 
   async follow(camera) {
     if (camera === this.camera || !this.plot.layout) return;
+    this.settling = undefined;
     this.camera = camera;
     this.following = (this.following ?? 0) + 1;
     await this.plotly.relayout(this.plot, { "scene.camera": structuredClone(camera) });
@@ -161,6 +173,7 @@ class Viewer {
   }
 
   resetCamera() {
+    this.panes.forEach((pane) => (pane.settling = undefined));
     movedCameras.delete(this.data.key);
     this.shareCamera();
   }

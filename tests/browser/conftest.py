@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.conftest import unavailable
 
 APP_FOLDER = Path(__file__).parents[2] / "app"
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 90
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -23,6 +23,12 @@ def eyes(page):
     return np.array(page.evaluate(EYES))
 
 
+def settled_eyes(page):
+    """A camera may coast for some frames."""
+    page.evaluate("async () => { for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame) }")
+    return eyes(page)
+
+
 def wait_for_eyes(page, eye):
     page.wait_for_function(
         f"eye => ({EYES})().every(drawn => drawn.every((value, i) => Math.abs(value - eye[i]) < 1e-4))", arg=list(eye)
@@ -41,7 +47,7 @@ def drag(page, pane):
     page.mouse.down()
     page.mouse.move(x + 70, y + 20, steps=3)
     page.mouse.up()
-    return eyes(page)[pane]
+    return settled_eyes(page)[pane]
 
 
 @pytest.fixture
@@ -61,7 +67,7 @@ def test_panes_share_a_camera(linked):
 
     linked.mouse.wheel(0, 200)
     linked.wait_for_function(f"before => Math.hypot(...({EYES})()[1]) > 1.05 * before", arg=np.linalg.norm(before))
-    wait_for_eyes(linked, eyes(linked)[1])
+    wait_for_eyes(linked, settled_eyes(linked)[1])
 
 
 def test_the_camera_lasts_until_its_key_changes(linked):
