@@ -31,4 +31,6 @@ rows = [
     for entry in models
     if (summary := entry.summary)
 ]
-st.dataframe(rows, hide_index=True, column_config={"FLOPs": st.column_config.NumberColumn(format="localized")})
+st.dataframe(
+    rows, hide_index=True, placeholder="", column_config={"FLOPs": st.column_config.NumberColumn(format="localized")}
+)

@@ -35,7 +35,7 @@ def nyuv2_source(path: Path) -> Source:
     train, test = (read_integers(root / name, _FRAME_NUMBERS, "frame").tolist() for name in ("train.txt", "test.txt"))
     listed = {"train": train, "val": [frame for frame in train if frame in VALIDATION_FRAMES], "test": test}
     return Source(
-        title="NYU Depth v2",
+        title="NYU Depth v2 (a re-encoded copy)",  # the official file has no JPEG in it
         taxonomy=NYUV2,
         kind="frames",
         readers={

@@ -1,6 +1,7 @@
 """Flat charts, as plotly figures."""
 
 import html
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
@@ -57,7 +58,9 @@ def tradeoff_chart(runs: Sequence[Listed]) -> go.Figure:
                     hovertemplate="%{text}<br>%{y:.2f} % at %{x:.3s} FLOPs<extra></extra>",
                 )
             )
-    x_axis = {"title": "FLOPs per sample, over all views", "type": "log", "tickformat": "~s", "dtick": "D2"}
+    x_axis: dict[str, Any] = {"title": "FLOPs per sample, over all views", "type": "log", "tickformat": "~s"}
+    x_axis["range"] = [math.log10(min(flops) / 2.5), math.log10(max(flops) * 2.5)]
+    x_axis["dtick"] = "D2" if max(flops) < 1000 * min(flops) else 1
     return _chart(traces, 440, x_axis, {"title": f"Validation {scored[0][0].origin.score_name}, %"})
 
 

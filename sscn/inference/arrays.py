@@ -14,8 +14,6 @@ _FARTHEST_METRES = 100  # no depth camera sees this far in the middle of its ran
 
 def cloud_sample(points: ArrayLike, colors: ArrayLike | None, category: str | None) -> Sample:
     cloud = as_array(points)
-    if cloud.dtype.kind not in "iuf":
-        raise InputError(f"points must be numbers, not {cloud.dtype}.")
     return Sample(name=_NAME, cloud=cloud, colors=None if colors is None else _colors(colors), category=category)
 
 

@@ -6,9 +6,8 @@ from sscn.errors import InputError
 from sscn.sparse.tensor import SparseTensor
 
 
-def checked_values(layer: nn.Module, x: SparseTensor, planes: int, weight: Tensor) -> Tensor:
-    if not isinstance(x, SparseTensor):
-        raise InputError(f"{layer} takes a SparseTensor, not {type(x).__name__}.")
+def checked_values(layer: nn.Module, x: SparseTensor, planes: int, weight: Tensor, dim: int | None = None) -> Tensor:
+    check_sites(layer, x, dim)
     values = x.values
     if values.shape[1] != planes:
         raise InputError(f"{layer} takes {planes} planes, but its input has {values.shape[1]}.")
@@ -20,6 +19,8 @@ def checked_values(layer: nn.Module, x: SparseTensor, planes: int, weight: Tenso
     return values
 
 
-def check_dim(layer: nn.Module, x: SparseTensor, dim: int | None) -> None:
+def check_sites(layer: nn.Module, x: SparseTensor, dim: int | None) -> None:
+    if not isinstance(x, SparseTensor):
+        raise InputError(f"{layer} takes a SparseTensor, not {type(x).__name__}.")
     if dim is not None and x.dim != dim:
         raise InputError(f"{layer} works in {dim} dimensions, but its input has {x.dim}. Pass dim={x.dim}.")

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import nn
 
 from sscn.errors import InputError
 from sscn.kernels import backend_for
-from sscn.nn.checks import check_dim, checked_values
+from sscn.nn.checks import checked_values
 from sscn.sparse.rules import RuleBook
 from sscn.sparse.sites import Sites
 from sscn.sparse.tensor import SparseTensor
@@ -25,7 +26,7 @@ class Convolution(nn.Module):
         if min(in_planes, out_planes) < 1 or not 1 <= dim <= 4:
             raise InputError(f"Planes must be at least 1 and dim 1 to 4, not {in_planes}, {out_planes} and {dim}.")
         self.in_planes, self.out_planes, self.window, self.dim = in_planes, out_planes, window, dim
-        offsets = window.size**dim
+        offsets = window.offset_count(dim)
         self.weight = nn.Parameter(torch.randn(offsets, in_planes, out_planes) * math.sqrt(2 / (offsets * in_planes)))
         self.bias = nn.Parameter(torch.zeros(out_planes)) if bias else None
 
@@ -37,8 +38,7 @@ class Convolution(nn.Module):
         """`residual` is added to the result, at no extra pass over memory."""
         weight = self.weight
         start: torch.Tensor | None = self.bias
-        values = checked_values(self, x, self.in_planes, weight)
-        check_dim(self, x, self.dim)
+        values = checked_values(self, x, self.in_planes, weight, self.dim)
         if weight.shape != (self.window.size**self.dim, self.in_planes, self.out_planes):
             raise InputError(f"{self} was given a weight of another shape, {tuple(weight.shape)}.")
         sites, rules = self.connect(x.sites, *(other.sites for other in others))
@@ -59,9 +59,10 @@ class SubmanifoldConv(Convolution):
     def __init__(
         self, in_planes: int, out_planes: int, kernel_size: int = 3, *, dim: int = 3, bias: bool = False
     ) -> None:
+        window = Window.checked(kernel_size, 1, None)
         if kernel_size % 2 == 0:
             raise InputError(f"A submanifold convolution needs an odd kernel size, not {kernel_size}.")
-        super().__init__(in_planes, out_planes, Window.checked(kernel_size, 1, None), dim, bias)
+        super().__init__(in_planes, out_planes, window, dim, bias)
 
     def connect(self, *inputs: Sites) -> tuple[Sites, RuleBook]:
         (sites,) = inputs
@@ -87,10 +88,10 @@ class SparseConv(Convolution):
         bias: bool = False,
         bounds: int | Sequence[int] | None = None,
     ) -> None:
-        bounds = (bounds,) * dim if isinstance(bounds, int) else bounds
-        if bounds is not None and len(bounds) != dim:
-            raise InputError(f"bounds needs one extent for each of the {dim} axes, not {tuple(bounds)}.")
-        super().__init__(in_planes, out_planes, Window.checked(kernel_size, stride, padding, bounds), dim, bias)
+        if bounds is not None and np.shape(bounds) not in ((), (dim,)):
+            raise InputError(f"bounds is one extent, or one for each of the {dim} axes, not {bounds}.")
+        extents = None if bounds is None else np.broadcast_to(bounds, dim).tolist()
+        super().__init__(in_planes, out_planes, Window.checked(kernel_size, stride, padding, extents), dim, bias)
 
     def connect(self, *inputs: Sites) -> tuple[Sites, RuleBook]:
         (sites,) = inputs

@@ -3,7 +3,7 @@
 from torch import nn
 
 from sscn.kernels import backend_for
-from sscn.nn.checks import check_dim
+from sscn.nn.checks import check_sites
 from sscn.sparse.tensor import SparseTensor
 from sscn.sparse.window import Window
 
@@ -26,7 +26,7 @@ class MaxPool(_Pool):
     """The maximum over a window's active sites and the zero vector."""
 
     def forward(self, x: SparseTensor) -> SparseTensor:
-        check_dim(self, x, self.dim)
+        check_sites(self, x, self.dim)
         values, (sites, rules) = x.values, x.sites.through(self.window)
         return x.with_values(backend_for(values, x.backend).max_pool(values, rules), sites)
 
@@ -35,7 +35,7 @@ class AvgPool(_Pool):
     """The sum over a window's active sites, divided by the size of the whole window."""
 
     def forward(self, x: SparseTensor) -> SparseTensor:
-        check_dim(self, x, self.dim)
+        check_sites(self, x, self.dim)
         values, (sites, rules) = x.values, x.sites.through(self.window)
         return x.with_values(backend_for(values, x.backend).sum_pool(values, rules) / self.window.size**x.dim, sites)
 
@@ -44,6 +44,6 @@ class Unpool(_Pool):
     """`layer(coarse, target)` copies each site to the sites of `target` under it. Overlapping windows add up."""
 
     def forward(self, x: SparseTensor, target: SparseTensor) -> SparseTensor:
-        check_dim(self, x, self.dim)
+        check_sites(self, x, self.dim)
         values, rules = x.values, target.sites.back_from(x.sites, self.window)
         return x.with_values(backend_for(values, x.backend).sum_pool(values, rules), target.sites)

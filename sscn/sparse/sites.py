@@ -75,6 +75,7 @@ class Sites(Memo):
 
     def through(self, window: Window) -> tuple["Sites", RuleBook]:
         """The output sites and the rule book of an SC or a pooling."""
+        window.offset_count(self.dim)
         return self.derived(_through, window)
 
     def back_from(self, coarse: "Sites", window: Window) -> RuleBook:
@@ -93,8 +94,6 @@ class Sites(Memo):
 
 
 def check_range(coords: np.ndarray, name: str) -> None:
-    if coords.dtype.kind not in "iuf":
-        raise InputError(f"{name} must be numbers, not {coords.dtype}.")
     if coords.size == 0:
         return
     low, high = float(coords.min()), float(coords.max())

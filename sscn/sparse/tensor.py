@@ -82,6 +82,8 @@ class SparseTensor:
 
     def __add__(self, other: "SparseTensor") -> "SparseTensor":
         self.sites.check_same(other.sites)
+        if self.planes != other.planes:
+            raise InputError(f"Tensors of {self.planes} and {other.planes} planes cannot be added.")
         return self.with_values(self.values + other.values)
 
     def __len__(self) -> int:
@@ -92,13 +94,19 @@ class SparseTensor:
 
 
 def as_array(values: Tensor | ArrayLike) -> np.ndarray:
-    return values.numpy(force=True) if isinstance(values, Tensor) else np.asarray(values)
+    try:
+        array = values.numpy(force=True) if isinstance(values, Tensor) else np.asarray(values)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Expected an array of numbers: {error}") from error
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"Expected an array of numbers, not of {array.dtype}.")
+    return array
 
 
 def as_features(features: Tensor | ArrayLike, count: int, row_name: str) -> Tensor:
     """Floating-point tensors stay as they are; anything else gets the dtype that new layers have."""
     if not isinstance(features, Tensor):
-        features = torch.from_numpy(np.array(features, order="C")).to(torch.get_default_dtype())
+        features = torch.from_numpy(np.array(as_array(features), torch.empty(0).numpy().dtype, order="C"))
     if features.ndim != 2 or len(features) != count:
         raise InputError(
             f"features must have one row per {row_name}, shape ({count}, planes), not {tuple(features.shape)}."

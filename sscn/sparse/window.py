@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sscn.sparse.matching import window_rules
 from sscn.sparse.partition import partition
 from sscn.sparse.rules import RuleBook
 
+MAX_OFFSETS = 2**18
 _CELLS_PER_SITE = 200
 
 
@@ -26,12 +28,21 @@ class Window(NamedTuple):
 
     @classmethod
     def checked(cls, size: int, stride: int, padding: int | None, bounds: Sequence[int] | None = None) -> "Window":
+        if not all(isinstance(number, Integral) for number in (size, stride, padding or 0)):
+            raise InputError(
+                f"Kernel size, stride and padding are each one integer, not {size}, {stride} and {padding}."
+            )
         padding = (size - 1) // 2 if padding is None else padding
         if size < 1 or stride < 1 or padding < 0:
             raise InputError(
                 f"Kernel size and stride must be at least 1 and padding at least 0, not {size}, {stride} and {padding}."
             )
         return cls(size, stride, padding, None if bounds is None else tuple(bounds))
+
+    def offset_count(self, dim: int) -> int:
+        if (count := int(self.size) ** dim) > MAX_OFFSETS:
+            raise InputError(f"A kernel of {self.size} in {dim}D has {count:,} offsets; the limit is {MAX_OFFSETS:,}.")
+        return count
 
     def connect(self, coords: np.ndarray) -> tuple[np.ndarray, RuleBook]:
         """The sorted coordinates of the windows that hold any of these sites, and the rule book."""

@@ -24,7 +24,8 @@ def experiment_form(dataset: Dataset) -> tuple[Config, str]:
     suited = [name for name in titles if (configs[name].protocol == "nyuv2") == (dataset.kind == "frames")]
     suited.sort(key=lambda name: (configs[name].dataset != dataset.name, "quick" not in name))
     preset = st.selectbox("Preset", suited, format_func=lambda name: f"{name}: {titles[name]}")
-    base, families, row = configs[preset], _FAMILIES[dataset.kind], st.container(horizontal=True)
+    base, row = configs[preset], st.container(horizontal=True)
+    families = [name for name in _FAMILIES[dataset.kind] if name != "dense-2d" or base.input.layout != "metric"]
 
     family = row.selectbox("Family", families, families.index(base.model.family), key=f"family {preset}")
     suggested = ", ".join(map(str, fitted_widths(family, base.model.widths)))

@@ -101,7 +101,7 @@ def test_from_a_sample_to_the_trade_off(page, start_workbench, real_data, name, 
     assert points["ssc-fcn"] == points["ssc-unet"] == 1
 
 
-def test_every_page_opens_without_data_and_says_that_its_samples_are_generated(page, start_workbench):
+def test_without_data_the_pages_open_on_generated_samples_and_a_run_obeys_its_buttons(page, start_workbench):
     page.goto(f"{start_workbench().url}/?sample=9999&category=none")
     drawn_panes(page, [re.compile("^SC: "), re.compile("^SSC: ")])
     expect(page.get_by_text("chair-", exact=False)).to_contain_text("(generated)")
@@ -112,3 +112,19 @@ def test_every_page_opens_without_data_and_says_that_its_samples_are_generated(p
     go_to(page, "Train")
     fill(page, "Widths", "8, **wide**")
     expect(page.get_by_text("not '8, **wide**'")).to_be_visible()
+
+    fill(page, "Widths", "8")
+    fill(page, "Epochs", "5000")
+    expect(page.locator("code", has_text="sscn train")).to_contain_text("epochs=5000")
+    for button, status in (
+        ("Train", "running"),
+        ("Stop", "stopped"),
+        ("Resume", "queued|running"),
+        ("Stop", "stopped"),
+    ):
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("tr", has_text="ssc-unet")).to_contain_text(re.compile(status))
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="and its weights").click()
+    expect(page.get_by_text("no runs")).to_be_visible()
+    assert list_runs() == ([], {})

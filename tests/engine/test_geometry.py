@@ -77,6 +77,11 @@ MISTAKES = {
     "stride must be at least 1": lambda: SparseConv(3, 4, 2, stride=0),
     "matching SparseConv": lambda: Deconv(3, 3, 2, 2)(cloud(0), cloud(1)),
     "matching SparseConv or pooling": lambda: Unpool(2)(cloud(0), cloud(1)),
+    "3 and 1 planes": lambda: cloud(0) + cloud(0, planes=1),
+    "array of numbers": lambda: sscn.voxelize([["a"]], [[1]]),
+    "each one integer": lambda: SubmanifoldConv(3, 4, (3, 3, 3)),
+    "the limit is 262,144": lambda: sscn.nn.MaxPool(5000)(cloud(0)),
+    "takes a SparseTensor": lambda: sscn.nn.MaxPool(2)(torch.ones(2, 3)),
     "different active sites": lambda: cloud(0) + cloud(1),
 }
 
