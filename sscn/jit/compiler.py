@@ -31,11 +31,15 @@ _OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper"
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def numba_type(hint: Any) -> Any:
+    return _SCALARS.get(hint) or hint.__metadata__[0]
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Its arrays must be C-contiguous and writable. It releases the GIL."""
     hints = get_type_hints(function, include_extras=True)
     del hints["return"]
-    signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values())
+    signature = tuple(map(numba_type, hints.values()))
     with global_compiler_lock:
         # Numba reads this setting when it decorates; other users of Numba keep theirs.
         theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())

@@ -3,10 +3,10 @@
 import numpy as np
 
 from sscn.jit.buffers import empty
-from sscn.jit.compiler import Floats2, Floats3, Floats4, Ints1, Rows1, Rows2, kernel, task
+from sscn.jit.compiler import Floats2, Floats3, Floats4, Rows2, kernel, task
 from sscn.jit.threads import run_tasks
 from sscn.jit.vectors import copy_row, pointer
-from sscn.kernels.cpu.blocks import BLOCK, blocked_pairs
+from sscn.kernels.cpu.blocks import BLOCK, Pairs, blocked_pairs, rows_from
 from sscn.kernels.cpu.tiles import multiply_rows, panel_width
 from sscn.sparse.rules import RuleBook
 
@@ -82,10 +82,7 @@ def _convolve_rows(
     panels: Floats4,
     start: Floats2,
     y: Floats2,
-    inputs: Rows1,
-    input_starts: Ints1,
-    outputs: Rows1,
-    output_starts: Ints1,
+    pairs: Pairs,
     cuts: Rows2,
 ) -> None:
     _, panel_count, depth, width = panels.shape
@@ -96,16 +93,15 @@ def _convolve_rows(
     _start_sums(start, y, first_block * BLOCK, end_row, first_panel * width, (end_panel - first_panel) * width)
     for offset in range(len(weight)):
         first, slot = cuts[first_block, offset], 0 if pack_late else offset
-        pairs = cuts[end_block, offset] - first
-        if pairs == 0:
+        count = cuts[end_block, offset] - first
+        if count == 0:
             continue
-        sources = pointer(inputs, input_starts[offset] + first)
-        targets = pointer(outputs, output_starts[offset] + first)
+        sources, targets = rows_from(pairs, offset, first)
         for panel in range(first_panel, end_panel):
             if pack_late:
                 _pack(weight, transpose, offset, panel, panels, slot)
             sums, weights = pointer(y, panel * width), pointer(panels, (slot * panel_count + panel) * depth * width)
-            multiply_rows(pointer(x, 0), depth, sources, sums, y.shape[1], targets, pairs, weights, width)
+            multiply_rows(pointer(x, 0), depth, sources, sums, y.shape[1], targets, count, weights, width)
 
 
 @kernel
@@ -117,10 +113,7 @@ def _convolve(
     panels: Floats4,
     start: Floats2,
     y: Floats2,
-    inputs: Rows1,
-    input_starts: Ints1,
-    outputs: Rows1,
-    output_starts: Ints1,
+    pairs: Pairs,
     cuts: Rows2,
 ) -> None:
     if not pack_late:
@@ -130,5 +123,4 @@ def _convolve(
     row_tasks = -(-blocks // task_blocks)
     shares = min(panels.shape[1], -(-_ENOUGH_TASKS // max(row_tasks, 1)))
     operands = (x, weight, transpose, pack_late, panels, start, y)
-    pairs = (inputs, input_starts, outputs, output_starts, cuts)
-    run_tasks(_convolve_rows, row_tasks * shares, (task_blocks, shares, *operands, *pairs))
+    run_tasks(_convolve_rows, row_tasks * shares, (task_blocks, shares, *operands, pairs, cuts))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from sscn.jit.buffers import empty
-from sscn.jit.compiler import Floats2, Ints1, Rows1, Rows2, kernel, task
+from sscn.jit.compiler import Floats2, Rows2, kernel, task
 from sscn.jit.threads import run_tasks
 from sscn.jit.vectors import add_row, pointer
-from sscn.kernels.cpu.blocks import BLOCK, blocked_pairs
+from sscn.kernels.cpu.blocks import BLOCK, Pairs, blocked_pairs, rows_from
 from sscn.sparse.rules import RuleBook
 
 _NO_WINNERS = np.empty((0, 0), np.int32)
@@ -27,23 +27,13 @@ def max_pool(x: np.ndarray, rules: RuleBook) -> tuple[np.ndarray, np.ndarray]:
 
 
 @task
-def _pool_block(
-    block: int,
-    x: Floats2,
-    y: Floats2,
-    winners: Rows2,
-    inputs: Rows1,
-    input_starts: Ints1,
-    outputs: Rows1,
-    output_starts: Ints1,
-    cuts: Rows2,
-) -> None:
+def _pool_block(block: int, x: Floats2, y: Floats2, winners: Rows2, pairs: Pairs, cuts: Rows2) -> None:
     planes = x.shape[1]
     rows = pointer(y, block * BLOCK * planes)
     for at in range(min(BLOCK, len(y) - block * BLOCK) * planes):
         rows[at] = 0
     for offset in range(cuts.shape[1]):
-        sources, targets = pointer(inputs, input_starts[offset]), pointer(outputs, output_starts[offset])
+        sources, targets = rows_from(pairs, offset, 0)
         for pair in range(cuts[block, offset], cuts[block + 1, offset]):
             source, target = pointer(x, sources[pair] * planes), pointer(y, targets[pair] * planes)
             if len(winners) == 0:
@@ -58,14 +48,5 @@ def _pool_block(
 
 
 @kernel
-def _pool(
-    x: Floats2,
-    y: Floats2,
-    winners: Rows2,
-    inputs: Rows1,
-    input_starts: Ints1,
-    outputs: Rows1,
-    output_starts: Ints1,
-    cuts: Rows2,
-) -> None:
-    run_tasks(_pool_block, len(cuts) - 1, (x, y, winners, inputs, input_starts, outputs, output_starts, cuts))
+def _pool(x: Floats2, y: Floats2, winners: Rows2, pairs: Pairs, cuts: Rows2) -> None:
+    run_tasks(_pool_block, len(cuts) - 1, (x, y, winners, pairs, cuts))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from sscn.jit.buffers import empty
-from sscn.jit.compiler import Floats2, Floats3, Floats4, Ints1, Rows1, Rows2, kernel, task
+from sscn.jit.compiler import Floats2, Floats3, Floats4, Rows2, kernel, task
 from sscn.jit.threads import run_tasks
 from sscn.jit.vectors import add_row, copy_row, pointer
-from sscn.kernels.cpu.blocks import BLOCK, blocked_pairs
+from sscn.kernels.cpu.blocks import BLOCK, Pairs, blocked_pairs, rows_from
 from sscn.kernels.cpu.tiles import multiply_planes, panel_width
 from sscn.sparse.rules import RuleBook
 
@@ -43,10 +43,7 @@ def _sum_group(
     shares: int,
     run: int,
     sums: Floats4,
-    inputs: Rows1,
-    input_starts: Ints1,
-    outputs: Rows1,
-    output_starts: Ints1,
+    pairs: Pairs,
     cuts: Rows2,
 ) -> None:
     _, offsets, depth, planes = sums.shape
@@ -60,14 +57,13 @@ def _sum_group(
         for offset in range(first_offset, end_offset):
             first, end = np.int64(cuts[block, offset]), cuts[min(block + _STEP_BLOCKS, end_block), offset]
             for runs_left in range(-(-(end - first) // run), 0, -1):
-                pairs = (end - first) // runs_left
-                sources = pointer(inputs, input_starts[offset] + first)
-                targets = pointer(outputs, output_starts[offset] + first)
+                count = (end - first) // runs_left
+                sources, targets = rows_from(pairs, offset, first)
                 for column in range(0, planes, width):
                     part = pointer(sums, (group * offsets + offset) * depth * planes + column)
                     panel = pointer(gradient, column)
-                    multiply_planes(pointer(x, 0), depth, sources, panel, planes, targets, pairs, part, width)
-                first += pairs
+                    multiply_planes(pointer(x, 0), depth, sources, panel, planes, targets, count, part, width)
+                first += count
 
 
 @task
@@ -88,13 +84,9 @@ def _weight_gradient(
     run: int,
     sums: Floats4,
     total: Floats3,
-    inputs: Rows1,
-    input_starts: Ints1,
-    outputs: Rows1,
-    output_starts: Ints1,
+    pairs: Pairs,
     cuts: Rows2,
 ) -> None:
-    pairs = (inputs, input_starts, outputs, output_starts, cuts)
-    run_tasks(_sum_group, len(sums) * shares, (x, gradient, width, group_blocks, shares, run, sums, *pairs))
+    run_tasks(_sum_group, len(sums) * shares, (x, gradient, width, group_blocks, shares, run, sums, pairs, cuts))
     if len(sums) > 1:
         run_tasks(_add_groups, len(total), (sums, total))
