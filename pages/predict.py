@@ -4,6 +4,7 @@ from sscn.experiments.describe import count_text
 from sscn.experiments.evaluation import predict_and_score
 from sscn.experiments.library import models_for
 from sscn.figures.samples import error_scene, label_scene
+from sscn.inference.card import MAX_VIEWS
 from sscn.ui.cached import segmenter_of
 from sscn.ui.pickers import pick_sample
 from sscn.ui.viewer import show_scenes
@@ -21,7 +22,7 @@ if not models:
 row = st.container(horizontal=True, gap="large")
 model = models[row.selectbox("Model", models, key="model", bind="query-params")]
 segmenter = segmenter_of(model.run.checkpoint)
-views = row.number_input("Views", 1, 100, segmenter.card.views, key=f"views {segmenter.card.views}", width=140)
+views = row.number_input("Views", 1, MAX_VIEWS, segmenter.card.views, key=f"views {segmenter.card.views}", width=140)
 labels, score, flops = predict_and_score(segmenter, sample, views)
 row.metric("This shape's mIoU" if sample.category else "This frame's accuracy", f"{score:.1f} %", width="content")
 row.metric("FLOPs", count_text(flops), width="content")

@@ -9,13 +9,20 @@ from sscn.data.sample import Sample
 from sscn.data.taxonomy import Taxonomy
 
 
-class Scores(BaseModel, frozen=True):
+class MeanScores(BaseModel, frozen=True):
     instance_miou: float | None
     """The mean over shapes of the mean IoU of their category's parts. None for data without categories."""
     class_miou: float
     """The mean over categories of their shapes' scores. Without categories, the mean of `class_iou`."""
     pixel_accuracy: float
     """The share of labelled points or pixels that are right."""
+
+    @property
+    def headline(self) -> float:
+        return self.pixel_accuracy if self.instance_miou is None else self.instance_miou
+
+
+class Scores(MeanScores, frozen=True):
     class_iou: dict[str, float | None]
     """Over all points of all samples. None for a class that is neither present nor predicted."""
     category_miou: dict[str, float]
@@ -23,10 +30,6 @@ class Scores(BaseModel, frozen=True):
     """Rows are the truth, and columns the prediction."""
     per_sample: dict[str, float]
     """Each shape's mIoU, or each frame's accuracy."""
-
-    @property
-    def headline(self) -> float:
-        return self.pixel_accuracy if self.instance_miou is None else self.instance_miou
 
 
 def headline_name(taxonomy: Taxonomy) -> str:

@@ -76,8 +76,12 @@ class Config(Settings):
             raise ValueError(f"model.widths squared and summed, times model.blocks, is past the limit of {_MAX_SIZE:,}")
         return self
 
+    def suits(self, dataset: Dataset) -> bool:
+        """Whether the protocol applies to this kind of data."""
+        return self.protocol == "custom" or (self.protocol == "nyuv2") == (dataset.kind == "frames")
+
     def card(self, dataset: Dataset) -> Card:
-        if self.protocol != "custom" and (self.protocol == "nyuv2") != (dataset.kind == "frames"):
+        if not self.suits(dataset):
             raise InputError(
                 f"The {self.protocol} protocol does not apply to {dataset.name}, which holds {dataset.kind}."
             )

@@ -25,8 +25,12 @@ def trained_models() -> list[Listed]:
 
 def models_for(dataset: Dataset) -> list[Listed]:
     """Those trained on this data set come first."""
-    protocols = ("nyuv2",) if dataset.kind == "frames" else ("aligned", "rotated")
-    suited = [m for m in trained_models() if m.run.config.protocol in protocols or m.run.config.dataset == dataset.name]
+    suited = [
+        entry
+        for entry in trained_models()
+        if (config := entry.run.config).dataset == dataset.name
+        or (config.protocol != "custom" and config.suits(dataset))
+    ]
     return sorted(suited, key=lambda entry: entry.run.config.dataset != dataset.name)
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, PositiveInt
 
-from sscn.analysis.scores import Scores
+from sscn.analysis.scores import MeanScores, Scores
 
 FORMAT = 1
 
@@ -44,7 +44,7 @@ class Curves(BaseModel):
     """A step, and the one-view score on a fixed part of the validation split."""
 
 
-class Summary(BaseModel, frozen=True):
+class Summary(MeanScores, frozen=True):
     """The figures of an evaluation. FLOPs and activations are means per sample, over all its views."""
 
     dataset: str
@@ -56,16 +56,9 @@ class Summary(BaseModel, frozen=True):
     """False for a part of the official split."""
     samples: int
     views: int
-    instance_miou: float | None
-    class_miou: float
-    pixel_accuracy: float
     flops: float
     activations: float
     parameters: int
-
-    @property
-    def headline(self) -> float:
-        return self.pixel_accuracy if self.instance_miou is None else self.instance_miou
 
 
 class Evaluation(Summary, Scores, frozen=True):

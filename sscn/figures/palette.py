@@ -21,11 +21,6 @@ def class_color(label: int) -> str:
     return UNLABELLED_COLOR if label < 0 else _CLASS_COLORS[label % len(_CLASS_COLORS)]
 
 
-def class_colors(count: int) -> list[str]:
-    """The colours of classes 0 to `count - 1`."""
-    return [class_color(label) for label in range(count)]
-
-
 def label_image(labels: np.ndarray) -> np.ndarray:
     """Integer labels of any shape as uint8 RGB, in the colours that they have in 3D."""
     table = np.array([list(bytes.fromhex(color[1:])) for color in (*_CLASS_COLORS, UNLABELLED_COLOR)], np.uint8)

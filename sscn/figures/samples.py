@@ -1,13 +1,16 @@
 """Scenes of a sample: its colours, its labels, a model's errors, and the growth of its active sites."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sscn.analysis.growth import Growth
 from sscn.data.sample import Sample
 from sscn.figures.palette import UNLABELLED_COLOR, class_color, layer_colors
 from sscn.figures.scene import Figure, Group, View, colored_cloud, extent_of, grouped_cloud, labelled_cloud
+
+if TYPE_CHECKING:  # it loads torch and the kernels, which drawing a sample does not need
+    from sscn.analysis.growth import Growth
 
 _RIGHT, _WRONG = "#a9c4dc", "#d55e00"
 
@@ -37,7 +40,7 @@ def error_scene(sample: Sample, prediction: np.ndarray) -> Figure:
     return grouped_cloud(groups, view=view_of(sample))
 
 
-def growth_scenes(growth: Growth, layer: int, view: View, cut_open: bool) -> tuple[Figure, Figure]:
+def growth_scenes(growth: "Growth", layer: int, view: View, cut_open: bool) -> tuple[Figure, Figure]:
     """SC and SSC after `layer` layers, at one scale. The cut takes off the new sites in the half nearest the eye."""
     colors = [class_color(0), *layer_colors(len(growth.sc_sites) - 1)]
     inputs = Group("input", colors[0], growth.centres[growth.woken_by == 0])

@@ -108,11 +108,6 @@ def grouped_cloud(
     return _figure(points, series, view, extent, marker_size)
 
 
-def shown_count(figure: Figure) -> int:
-    """How many points a figure draws, after thinning."""
-    return figure["layout"]["meta"]["shown"]
-
-
 @dataclass(frozen=True)
 class _Series:
     name: str | None

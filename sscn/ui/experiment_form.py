@@ -21,7 +21,7 @@ def experiment_form(dataset: Dataset) -> tuple[Config, str]:
     """The experiment, and the command that trains the same one."""
     titles = preset_titles()
     configs = {name: load_config(name) for name in titles}
-    suited = [name for name in titles if (configs[name].protocol == "nyuv2") == (dataset.kind == "frames")]
+    suited = [name for name in titles if configs[name].suits(dataset)]
     suited.sort(key=lambda name: (configs[name].dataset != dataset.name, "quick" not in name))
     preset = st.selectbox("Preset", suited, format_func=lambda name: f"{name}: {titles[name]}")
     base, row = configs[preset], st.container(horizontal=True)

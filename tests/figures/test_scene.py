@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import pytest
 
 from sscn.errors import InputError
-from sscn.figures.palette import UNLABELLED_COLOR, class_colors, label_image, layer_colors
-from sscn.figures.scene import Group, colored_cloud, extent_of, grouped_cloud, labelled_cloud, shown_count
+from sscn.figures.palette import UNLABELLED_COLOR, class_color, label_image, layer_colors
+from sscn.figures.scene import Group, colored_cloud, extent_of, grouped_cloud, labelled_cloud
 
 NAMES = ["back", "seat", "<i>leg</i>"]
 POINTS = np.random.default_rng(0).normal(size=(500, 3)) * [1, 5, 0.2]
@@ -20,6 +20,14 @@ COLOR_BLINDNESS = [
     [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
     [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
 ]
+
+
+def class_colors(count):
+    return [class_color(label) for label in range(count)]
+
+
+def shown_count(figure):
+    return figure["layout"]["meta"]["shown"]
 
 
 def decoded(array):
