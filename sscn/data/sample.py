@@ -25,7 +25,15 @@ class Intrinsics:
 
     def cropped(self, rows: slice, columns: slice) -> "Intrinsics":
         """The camera of `image[rows, columns]`."""
-        return Intrinsics(self.fx, self.fy, self.cx - (columns.start or 0), self.cy - (rows.start or 0))
+        across, down = columns.step or 1, rows.step or 1
+        centre = (self.cx - (columns.start or 0)) / across, (self.cy - (rows.start or 0)) / down
+        return Intrinsics(self.fx / across, self.fy / down, *centre)
+
+    def zoomed(self, times: float) -> "Intrinsics":
+        """The camera of the image, resized by this factor."""
+        return Intrinsics(
+            self.fx * times, self.fy * times, (self.cx + 0.5) * times - 0.5, (self.cy + 0.5) * times - 0.5
+        )
 
     def back_project(self, depth: np.ndarray) -> np.ndarray:
         """(H, W) depths to (H, W, 3) float32 points: X right, Y up, the camera looking along -Z."""
@@ -74,18 +82,22 @@ class Sample:
     def __len__(self) -> int:
         return len(self.points) if self.depth is None else self.depth.size
 
-    def strided(self, stride: int, row: int, column: int) -> "Sample":
-        """A frame's every `stride`-th row and column, starting from these."""
+    def window(self, rows: slice, columns: slice) -> "Sample":
+        """The frame of `image[rows, columns]`."""
         assert self.depth is not None and self.intrinsics is not None
-        pixels, shape, camera = np.s_[row::stride, column::stride], self.depth.shape, self.intrinsics
-        centre = (camera.cx - column) / stride, (camera.cy - row) / stride
+        shape = self.depth.shape
         return replace(
             self,
-            depth=np.ascontiguousarray(self.depth[pixels]),
-            intrinsics=Intrinsics(camera.fx / stride, camera.fy / stride, *centre),
-            labels=None if self.labels is None else self.labels.reshape(shape)[pixels].ravel(),
-            colors=None if self.colors is None else self.colors.reshape(*shape, 3)[pixels].reshape(-1, 3),
+            depth=np.ascontiguousarray(self.depth[rows, columns]),
+            intrinsics=self.intrinsics.cropped(rows, columns),
+            labels=None if self.labels is None else self.labels.reshape(shape)[rows, columns].ravel(),
+            colors=None if self.colors is None else self.colors.reshape(*shape, 3)[rows, columns].reshape(-1, 3),
         )
+
+    def subset(self, index: np.ndarray | slice) -> "Sample":
+        """The cloud of some of the points."""
+        labels, colors = (None if values is None else values[index] for values in (self.labels, self.colors))
+        return replace(self, cloud=self.points[index], depth=None, intrinsics=None, labels=labels, colors=colors)
 
     @cached_property
     def usable(self) -> np.ndarray | slice:

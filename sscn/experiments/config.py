@@ -70,6 +70,8 @@ class Config(Settings):
         unused = "voxel_size" if self.input.layout == "sphere" else "scale"
         if getattr(self.input, unused) != getattr(Input(), unused):
             raise ValueError(f"input.{unused} has no effect on the {self.input.layout} layout")
+        if self.input.level and (self.input.layout, self.protocol) != ("metric", "nyuv2"):
+            raise ValueError("input.level needs the nyuv2 protocol and input.layout metric")
         if len(set(self.input.features)) < len(self.input.features):
             raise ValueError("input.features names a feature twice")
         if sum(width**2 for width in self.model.widths) * self.model.blocks > _MAX_SIZE:
@@ -85,8 +87,9 @@ class Config(Settings):
             raise InputError(
                 f"The {self.protocol} protocol does not apply to {dataset.name}, which holds {dataset.kind}."
             )
-        if self.training.pixel_stride > 1 and dataset.kind != "frames":
-            raise InputError(f"training.pixel_stride applies to frames, and {dataset.name} holds {dataset.kind}.")
+        for key, unset in (("training.pixel_stride", 1), ("augmentation.crop", 0)):
+            if self.settings()[key] != unset and dataset.kind != "frames":
+                raise InputError(f"{key} applies to frames, and {dataset.name} holds {dataset.kind}.")
         shared = {name: getattr(self, name) for name in ("dataset", "protocol", "model", "input", "views")}
         return Card(**shared, generated=dataset.generated, taxonomy=dataset.taxonomy)
 

@@ -38,6 +38,8 @@ class Curves(BaseModel):
 
     step: int = 0
     seconds: float = 0
+    processor_seconds: float | None = None
+    """Summed over this process's threads. Unlike `seconds`, it leaves out waiting for a busy machine."""
     loss: list[tuple[int, float]] = []
     """A step, and the mean training loss since the point before."""
     score: list[tuple[int, float]] = []

@@ -33,6 +33,7 @@ from sscn.inference.locate import CHECKPOINT
 Record = TypeVar("Record", bound=BaseModel)
 
 RESUMABLE: tuple[Status, ...] = ("stopped", "interrupted", "failed")
+SCORE_FILES = {"val": "scores.json", "test": "test-scores.json"}
 NO_WORKER = "Nothing is serving the queue, as after a restart. `sscn runs resume RUN --queue` starts it again."
 _GLANCE = 0.05  # seconds; another reader holds a lock only for an instant
 _WORKER_START = timedelta(seconds=20)
@@ -81,12 +82,12 @@ class Run:
     def curves(self) -> Curves:
         return self._read("curves.json", Curves)
 
-    def summary(self) -> Summary | None:
-        """The final score on the validation split."""
-        return self._read("scores.json", Summary) if (self.folder / "scores.json").exists() else None
+    def summary(self, split: str = "val") -> Summary | None:
+        """The final score. A run has one on the test split once `sscn eval` has been asked for it."""
+        return self._read(SCORE_FILES[split], Summary) if (self.folder / SCORE_FILES[split]).exists() else None
 
-    def evaluation(self) -> Evaluation:
-        return self._read("scores.json", Evaluation)
+    def evaluation(self, split: str = "val") -> Evaluation:
+        return self._read(SCORE_FILES[split], Evaluation)
 
     def listed(self) -> "Listed":
         _ = self.config  # so that damage shows now

@@ -13,6 +13,7 @@ from sscn.experiments.cluster import Cluster
 from sscn.experiments.config import Config, Training
 from sscn.experiments.loss import batch_loss
 from sscn.experiments.muon import Muon, hidden_weights
+from sscn.experiments.thinning import random_part
 from sscn.inference.networks import build_network
 from sscn.inference.preprocessing import Batch, make_batch, prepare
 from sscn.inference.views import training_view
@@ -51,9 +52,7 @@ class Trainer:
         places = range(number * size, (number + 1) * size)[self.cluster.rank :: self.cluster.size]
         random = np.random.default_rng([self.config.seed, 1, number, self.cluster.rank])
         samples = [self.samples[self._sample_at(place)] for place in places]
-        if (stride := self.config.training.pixel_stride) > 1:
-            samples = [sample.strided(stride, *random.integers(stride, size=2).tolist()) for sample in samples]
-        clouds = [prepare(self.card, sample) for sample in samples]
+        clouds = [prepare(self.card, random_part(sample, self.config, random)) for sample in samples]
         return make_batch(
             self.card, clouds, [training_view(self.card, self.config.augmentation, random) for _ in clouds]
         )

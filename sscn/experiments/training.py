@@ -107,6 +107,7 @@ def _train_and_score(run: Run, report: Report, cluster: Cluster) -> None:
 
 def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, report: Report) -> None:
     started = time.monotonic() - curves.seconds
+    processor_started = time.process_time() - (curves.processor_seconds or 0)
     curves_saved = checkpoint_saved = -math.inf
     losses: list[float] = []
     run.save("curves.json", curves)
@@ -124,7 +125,7 @@ def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, re
             score = evaluate(segmenter, dataset, views=1, at_most=_WATCHED_SAMPLES[dataset.kind]).headline
             curves.score.append((curves.step, score))
         now = time.monotonic()
-        curves.seconds = now - started
+        curves.seconds, curves.processor_seconds = now - started, time.process_time() - processor_started
         if is_last or now - checkpoint_saved > _CHECKPOINT_SECONDS:
             _save_checkpoint(run, trainer, curves)
             checkpoint_saved = time.monotonic()

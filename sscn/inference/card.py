@@ -47,6 +47,8 @@ class Input(Settings):
     voxel_size: float = Field(2.0, gt=0)
     """For the other layouts: in the data's units if metric, else in pixels and centimetres."""
     features: tuple[Feature, ...] = Field(("density",), min_length=1)
+    level: bool = False
+    """Turn each frame upright, by the floors and walls in its depth map."""
 
     @property
     def planes(self) -> int:

@@ -15,7 +15,8 @@ from torch import Tensor
 from sscn.data.nyuv2 import NYU_CAMERA
 from sscn.data.sample import Sample
 from sscn.errors import InputError
-from sscn.inference.card import ON_A_GRID, Card, Feature
+from sscn.inference.card import ON_A_GRID, Card, Feature, Input
+from sscn.inference.levelling import floor_height, levelling
 from sscn.inference.views import View
 from sscn.sparse.normals import normal_planes
 from sscn.sparse.sites import check_range
@@ -36,6 +37,18 @@ class Cloud:
 
     def __len__(self) -> int:
         return self.voxels.shape[1]
+
+    def turned(self, rotation: np.ndarray) -> "Cloud":
+        if np.array_equal(rotation, np.eye(3)):
+            return self
+        positions = None if self.positions is None else _transformed(rotation, self.positions)
+        return Cloud(self.sample, _transformed(rotation, self.voxels), positions)
+
+    def subset(self, index: np.ndarray) -> "Cloud":
+        """Some of the points, at the place and scale of all."""
+        usable = self.sample.usable
+        sample = self.sample.subset(index if isinstance(usable, slice) else usable[index])
+        return Cloud(sample, self.voxels[:, index], None if self.positions is None else self.positions[:, index])
 
 
 class Batch(NamedTuple):
@@ -62,6 +75,8 @@ def prepare(card: Card, sample: Sample) -> Cloud:
     if settings.layout == "metric" or needs_positions:
         points = sample.points[usable].T
         metres = _centred(points) if sample.depth is None else np.ascontiguousarray(points)
+        if settings.level and sample.depth is not None:
+            metres = _transformed(levelling(sample), metres)
     unscaled = metres if metres is not None and settings.layout == "metric" else _pixels(sample)[:, usable]
     voxels = unscaled / np.float32(settings.voxel_size)
     check_range(voxels, f"The points of {sample.name}")
@@ -78,7 +93,7 @@ def make_batch(card: Card, clouds: Sequence[Cloud], views: Sequence[View]) -> Ba
         coords[0, span] = index
         if len(cloud):
             np.floor(_place(card, cloud, view)[:dim], out=coords[1:, span], casting="unsafe")
-            _fill_point_planes(point_planes[:, span], features, cloud, view)
+            _fill_point_planes(point_planes[:, span], card.input, cloud, view)
     rows = [row for feature in features for row in _ROWS.get(feature, ())] or [0]
     x, site_of_point = merge_points(coords, torch.stack([torch.from_numpy(point_planes[row]) for row in rows], dim=1))
 
@@ -98,15 +113,15 @@ def make_batch(card: Card, clouds: Sequence[Cloud], views: Sequence[View]) -> Ba
 _ROWS: dict[Feature, tuple[int, ...]] = {"one": (0,), "color": (1, 2, 3), "position": (4, 5, 6), "height": (7,)}
 
 
-def _fill_point_planes(planes: np.ndarray, features: Sequence[Feature], cloud: Cloud, view: View) -> None:
+def _fill_point_planes(planes: np.ndarray, settings: Input, cloud: Cloud, view: View) -> None:
     planes[0] = 1
-    if "color" in features and cloud.sample.colors is not None:
+    if "color" in settings.features and cloud.sample.colors is not None:
         gains = (view.gains[:, None] / 127.5).astype(np.float32)
         np.multiply(cloud.sample.colors[cloud.sample.usable].T, gains, out=planes[1:4])
         planes[1:4] -= 1
     if cloud.positions is not None:
         planes[4:7] = _transformed(view.matrix, cloud.positions)
-        np.subtract(planes[5], planes[5].min(), out=planes[7])
+        np.subtract(planes[5], floor_height(planes[5]) if settings.level else planes[5].min(), out=planes[7])
 
 
 def _place(card: Card, cloud: Cloud, view: View) -> np.ndarray:

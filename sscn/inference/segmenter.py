@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,9 +16,22 @@ from sscn.errors import InputError
 from sscn.inference.arrays import cloud_sample, frame_sample
 from sscn.inference.card import MAX_VIEWS, Card
 from sscn.inference.checkpoint import read_checkpoint
+from sscn.inference.density import DENSE_SHAPE, SHAPE_POINTS, enlarged, thinned, vote_on_dense_shape
 from sscn.inference.locate import find_checkpoint
-from sscn.inference.preprocessing import Cloud, make_batch, prepare
-from sscn.inference.views import evaluation_view
+from sscn.inference.orientation import ROTATIONS, likeliest_rotation, upright_rotations
+from sscn.inference.preprocessing import Cloud, prepare
+from sscn.inference.voting import Votes, vote
+
+
+class Labelling(NamedTuple):
+    labels: np.ndarray
+    """(N,); -1 for a point that is not finite or has no depth."""
+    confidence: np.ndarray
+    """(N,): the probability of that label."""
+    category: str | None
+    """The given one, or the likeliest."""
+    rotation: np.ndarray
+    """(3, 3): what turned the sample into the pose in which it was labelled."""
 
 
 def default_device() -> torch.device:
@@ -48,12 +62,14 @@ class Segmenter:
         views: int | None = None,
         *,
         colors: ArrayLike | None = None,
+        up: str | None = None,
     ) -> np.ndarray:
-        """A label for each of the `points` `(N, 3)`, Y up; -1 for those that are not finite.
+        """A label for each of the `points` `(N, 3)`; -1 for those that are not finite.
 
         The labels are parts of one category: the given one, or else the likeliest. `colors` is `(N, 3)` uint8.
+        `up` is the vertical axis, such as "z". Without it, a model of aligned shapes finds it and others take Y.
         """
-        return self.label([cloud_sample(points, colors, category)], views)[0]
+        return self.infer(cloud_sample(points, colors, category), views, up=up).labels
 
     def predict_rgbd(
         self,
@@ -66,48 +82,62 @@ class Segmenter:
 
         `intrinsics` is `(fx, fy, cx, cy)` or a 3 x 3 matrix. The default is NYU's camera, scaled to the image.
         """
-        if self.card.input.layout == "sphere":
-            raise InputError("This model labels the parts of shapes, not RGB-D frames.")
-        return self.label([frame_sample(rgb, depth_metres, intrinsics)], views)[0].reshape(np.shape(depth_metres))
+        return self.infer(frame_sample(rgb, depth_metres, intrinsics), views).labels.reshape(np.shape(depth_metres))
+
+    def infer(
+        self, sample: Sample, views: int | None = None, *, up: str | None = None, posed: bool = False
+    ) -> Labelling:
+        """Label a sample as users bring it: of any density and, unless it is `posed` as in training, in any pose.
+
+        `up` is a cloud's vertical axis. Without it, a model of the aligned protocol finds it and others take Y.
+        """
+        views = self._checked(views)
+        places: np.ndarray | slice = slice(None)
+        if sample.depth is not None:
+            if self.card.input.layout == "sphere":
+                raise InputError("This model labels the parts of shapes, not RGB-D frames.")
+            sample, places = enlarged(sample)
+        cloud = prepare(self.card, sample)
+        labels, confidence = np.full(len(sample), UNLABELLED, np.int64), np.zeros(len(sample), np.float32)
+        rotation, category = ROTATIONS[0], sample.category
+        if len(cloud):
+            rotation = rotation if posed or sample.depth is not None else self._rotation(cloud, up)
+            cloud = cloud.turned(rotation)
+            if self.card.protocol in ("aligned", "rotated") and len(cloud) > DENSE_SHAPE:
+                votes = vote_on_dense_shape(self.card, self.network, cloud, views)
+            else:
+                (votes,) = vote(self.card, self.network, [cloud], range(views))
+            category, classes = self._choices(votes, category)
+            labels[sample.usable], confidence[sample.usable] = votes.labels(classes), votes.confidence(classes)
+        return Labelling(labels[places], confidence[places], category, rotation)
 
     def label(self, samples: Sequence[Sample], views: int | None = None) -> list[np.ndarray]:
-        """The labels of each sample's points, computed as one batch."""
-        views = self.card.views if views is None else views
-        if not isinstance(views, Integral) or not 1 <= views <= MAX_VIEWS:
-            raise InputError(f"views must be a whole number from 1 to {MAX_VIEWS}, not {views}.")
+        """The labels of a data set's samples, taken as they are and computed as one batch."""
+        views, results = self._checked(views), []
         clouds = [prepare(self.card, sample) for sample in samples]
-        results = []
-        for cloud, (votes, row_of_point) in zip(clouds, self._vote(clouds, views), strict=True):
+        for cloud, votes in zip(clouds, vote(self.card, self.network, clouds, range(views)), strict=True):
             labels = np.full(len(cloud.sample), UNLABELLED, np.int64)
             if len(cloud):
-                labels[cloud.sample.usable] = self._decide(votes, cloud.sample.category, views)[row_of_point]
+                labels[cloud.sample.usable] = votes.labels(self._choices(votes, cloud.sample.category)[1])
             results.append(labels)
         return results
 
-    @torch.inference_mode()
-    def _vote(self, clouds: list[Cloud], views: int) -> list[tuple[np.ndarray, np.ndarray | slice]]:
-        """Per cloud, rows of summed logits and the row of each point. With one view the rows are the sites."""
-        device, total = next(self.network.parameters()).device, None
-        for index in range(views):
-            poses = [evaluation_view(self.card, cloud.sample.name, index) for cloud in clouds]
-            x, site_of_point, spans, _ = make_batch(self.card, clouds, poses)
-            logits = self.network(x.to(device))
-            if views == 1:
-                starts, rows = np.searchsorted(x.sites.coords[0], range(len(clouds) + 1)), site_of_point.numpy()
-                votes = np.split(logits.numpy(force=True), starts[1:-1])
-                return [(votes[at], rows[span] - starts[at]) for at, span in enumerate(spans)]
-            of_points = logits.index_select(0, site_of_point.to(device))
-            total = of_points if total is None else total.add_(of_points)
-        assert total is not None
-        return [(total[span].numpy(force=True), slice(None)) for span in spans]
+    def _checked(self, views: int | None) -> int:
+        views = self.card.views if views is None else views
+        if not isinstance(views, Integral) or not 1 <= views <= MAX_VIEWS:
+            raise InputError(f"views must be a whole number from 1 to {MAX_VIEWS}, not {views}.")
+        return views
 
-    def _decide(self, votes: np.ndarray, category: str | None, views: int) -> np.ndarray:
+    def _rotation(self, cloud: Cloud, up: str | None) -> np.ndarray:
+        candidates = ROTATIONS if up is None else upright_rotations(up)
+        if self.card.protocol != "aligned" or not self.card.taxonomy.categories:
+            return candidates[0]
+        return likeliest_rotation(self.card, self.network, thinned(cloud, SHAPE_POINTS), candidates)
+
+    def _choices(self, votes: Votes, category: str | None) -> tuple[str | None, range]:
+        """The category, given or likeliest, and the classes that it allows."""
         taxonomy = self.card.taxonomy
-        if category is not None:
-            chosen = taxonomy.category(category)
-        elif taxonomy.categories:
-            belief = torch.from_numpy(votes / views).softmax(1).sum(0).numpy()
-            chosen = max(taxonomy.categories, key=lambda candidate: belief[candidate.parts].sum())
-        else:
-            return votes.argmax(axis=1)
-        return votes[:, chosen.first : chosen.parts.stop].argmax(axis=1) + chosen.first
+        if category is None and not taxonomy.categories:
+            return None, range(len(taxonomy.classes))
+        chosen = votes.likeliest_category(taxonomy) if category is None else taxonomy.category(category)
+        return chosen.name, chosen.parts

@@ -10,16 +10,22 @@ from sscn.inference.card import Card, Settings
 
 
 class Augmentation(Settings):
-    """Each is the half-width of a uniform draw. Every protocol also mirrors and shifts."""
+    """Each bounds a uniform draw. Every protocol also mirrors and shifts."""
 
     turn: float = Field(0.0, ge=0, le=3.1416)
     """About the vertical, in radians."""
     stretch: float = Field(0.0, ge=0, le=0.5)
     """Of each axis."""
+    zoom: float = Field(0.0, ge=0, le=0.5)
+    """Of all axes together."""
     shear: float = Field(0.0, ge=0, le=0.25)
     """Added to each entry of the matrix."""
     color: float = Field(0.0, ge=0, le=1)
     """Of the gain, and half as much of each channel's."""
+    crop: float = Field(0.0, ge=0, le=0.9)
+    """Up to this share of a frame's height, and of its width, is cut off."""
+    dropout: float = Field(0.0, ge=0, le=0.9)
+    """Up to this share is left out: of a cloud's points, or of a frame in patches."""
 
 
 class View(NamedTuple):
@@ -40,6 +46,8 @@ def training_view(card: Card, augmentation: Augmentation, random: np.random.Gene
     cos, sin = np.cos(augmentation.turn * draw[0]), np.sin(augmentation.turn * draw[0])
     distortion = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) * (1 + augmentation.stretch * draw[1:4])
     distortion += augmentation.shear * draw[4:13].reshape(3, 3)
+    if augmentation.zoom:  # drawn only then, so that a stored run without it resumes on the same numbers
+        distortion *= 1 + augmentation.zoom * random.uniform(-1, 1)
     gains = (1 + augmentation.color * draw[13]) * (1 + augmentation.color / 2 * draw[14:17])
     return View((_pose(card, random, draw[17] < 0) @ distortion).astype(np.float32), random.random(3), gains)
 

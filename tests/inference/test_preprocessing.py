@@ -80,6 +80,6 @@ def test_units_and_a_far_origin_change_nothing(shapes):
 def test_a_strided_frame_keeps_its_pixels_where_they_were():
     frame = open_dataset("generated-rooms").split("val")[0]
     kept = np.arange(len(frame)).reshape(frame.depth.shape)[2::3, 1::3].ravel()
-    strided = frame.strided(3, 2, 1)
+    strided = frame.window(slice(2, None, 3), slice(1, None, 3))
     assert np.allclose(strided.points, frame.points[kept], atol=1e-5)
     assert np.array_equal(strided.labels, frame.labels[kept]) and np.array_equal(strided.colors, frame.colors[kept])
