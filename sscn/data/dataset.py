@@ -8,7 +8,8 @@ from sscn.data.sample import Sample
 from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
 
-Kind = Literal["shapes", "frames"]
+Kind = Literal["shapes", "frames", "scans"]
+"""Scans are the clouds of a user's own data set."""
 SPLITS = ("train", "val", "test")
 
 
