@@ -20,6 +20,8 @@ View = Literal["shape", "frame"]
 
 MAX_POINTS = 20_000
 _MAX_ROUND_MARKERS = 8_000  # a disc is drawn as dozens of triangles, a square as two
+# Viridis, with ends that show on both themes.
+_SCALE = ("#4a3f9e", "#31688e", "#21918c", "#35b779", "#84cc45", "#edd000")
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,31 @@ def colored_cloud(
     return _figure(points, [_Series(None, colors, shown)], view, extent, marker_size)
 
 
+def scalar_cloud(
+    points: np.ndarray,
+    values: np.ndarray,
+    name: str,
+    *,
+    limits: tuple[float, float] | None = None,
+    view: View = "shape",
+    extent: Extent | None = None,
+    marker_size: float | None = None,
+    max_points: int = MAX_POINTS,
+) -> Figure:
+    """Points (N, 3) coloured by their `values` (N,), from dark to light between `limits` (default: their range)."""
+    if values.shape != (len(_checked(points)),) or not np.isfinite(values).all():
+        raise InputError(f"Expected one finite value for each of {len(points)} points, not shape {values.shape}.")
+    low, high = map(float, limits or ((values.min(), values.max()) if len(values) else (0, 1)))
+    shown = _thin(len(points), max_points)
+    figure = _figure(points, [_Series(None, _binary(values[shown], "f4"), shown)], view, extent, marker_size)
+    (trace,) = figure["data"]
+    stops = np.linspace(0, 1, len(_SCALE)).tolist()
+    trace["marker"] |= {"colorscale": list(zip(stops, _SCALE, strict=True)), "cmin": low, "cmax": high}
+    trace["hovertemplate"] = "<b>%{marker.color:.3~g}</b><br>point %{customdata}<extra></extra>"
+    figure["layout"]["meta"]["scale"] = {"name": name, "low": f"{low:.3g}", "high": f"{high:.3g}", "colors": _SCALE}
+    return figure
+
+
 def grouped_cloud(
     groups: Sequence[Group],
     *,
@@ -111,7 +138,7 @@ def grouped_cloud(
 @dataclass(frozen=True)
 class _Series:
     name: str | None
-    color: str | list[str]
+    color: str | list[str] | dict[str, str]
     rows: np.ndarray
 
 

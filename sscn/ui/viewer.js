@@ -40,7 +40,8 @@ class Pane {
     this.homeCamera = layout.scene.camera;
     this.hoveredRow = undefined;
     this.showLegend(data);
-    const { shown, total } = layout.meta;
+    const { shown, total, scale } = layout.meta;
+    if (scale) this.showScale(scale);
     this.note.textContent = shown < total ? `${shown.toLocaleString("en")} of ${total.toLocaleString("en")} points shown` : "";
 
     layout.scene.camera = this.camera = this.viewer.camera();
@@ -65,6 +66,13 @@ class Pane {
         this.plotly.update(this.plot, { visible }, { "scene.camera": structuredClone(this.camera) }, [index]);
       };
     });
+  }
+
+  showScale({ name, low, high, colors }) {
+    const row = addElement(this.legend, "div", "sscn-scale");
+    addElement(row, "span").textContent = `${name}: ${low}`;
+    addElement(row, "i").style.background = `linear-gradient(to right, ${colors})`;
+    addElement(row, "span").textContent = high;
   }
 
   listen() {

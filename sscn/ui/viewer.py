@@ -23,6 +23,8 @@ _STYLE = """
 .sscn-legend button::before { content: ""; display: inline-block; width: 0.75em; height: 0.75em; margin-right: 0.35em;
     border-radius: 50%; background: var(--sscn-color); }
 .sscn-legend button[aria-pressed="false"] { opacity: 0.4; text-decoration: line-through; }
+.sscn-scale { display: flex; flex: 1; align-items: center; gap: 0.4em; }
+.sscn-scale i { flex: 1; min-width: 2em; max-width: 12em; height: 0.75em; border-radius: 2px; }
 .sscn-note { font-size: 0.8rem; opacity: 0.65; }
 """
 
