@@ -20,6 +20,7 @@ app.command()(train.presets)
 app.command("eval")(models.evaluate)
 app.command()(models.cost)
 app.command()(models.models)
+app.command(hidden=True)(models.ship)
 app.command()(bench.bench)
 
 
@@ -28,10 +29,11 @@ def workbench(
     context: typer.Context,
     port: Annotated[int | None, typer.Option(help="By default, the first free one from 8501.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the workbench in a browser.")] = True,
+    share: Annotated[bool, typer.Option("--share", help="Let others on your network look, read-only.")] = False,
 ) -> None:
     """A workbench for submanifold sparse convolutional networks. Without a command, it opens in your browser."""
     if context.invoked_subcommand is None:
-        serve(port, browser)
+        serve(port, browser, share)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`sscn eval`, `sscn cost` and `sscn models`."""
+"""`sscn eval`, `sscn cost`, `sscn models` and `sscn ship`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -22,13 +22,14 @@ def evaluate(
     from sscn.data.catalog import open_dataset
     from sscn.experiments import evaluation
     from sscn.experiments.describe import summary_line
-    from sscn.inference.locate import is_shipped
+    from sscn.inference.locate import find_checkpoint, is_shipped
     from sscn.inference.segmenter import load
 
     segmenter, split = load(model), split or ("test" if is_shipped(model) else "val")
     data = open_dataset(dataset or segmenter.card.dataset)
     with progress_bar() as report:
         result = evaluation.evaluate(segmenter, data, split, views, progress=lambda *done: report("Scoring", *done))
+    evaluation.keep_test_score(find_checkpoint(model), result)
     if as_json:
         print_json({"model": model} | result.model_dump())
     else:
@@ -83,14 +84,37 @@ def cost(
 
 def models(as_json: AsJson = False) -> None:
     """List the trained models that ship with sscn. `sscn runs` lists your own."""
-    from sscn.experiments.describe import describe_run, run_row
+    from sscn.experiments.describe import describe_shipped, shipped_row
     from sscn.experiments.runs import list_runs
     from sscn.home import shipped_folder
 
-    shipped, _ = list_runs(shipped_folder())
+    shipped = sorted(list_runs(shipped_folder())[0], key=lambda entry: (entry.run.config.protocol, entry.run.name))
     if as_json:
-        print_json([describe_run(entry) for entry in shipped])
-    elif rows := [run_row(entry) for entry in shipped]:
-        print_table(list(rows[0]), (list(row.values()) for row in rows), left=3)
-    else:
-        typer.echo("No trained models ship with this release. `sscn train quick` makes one in about a minute.")
+        print_json([describe_shipped(entry) for entry in shipped])
+        return
+    rows = [shipped_row(entry) for entry in shipped]
+    print_table(list(rows[0]), (list(row.values()) for row in rows), left=3)
+    typer.echo(
+        "\nScores are instance mIoU on ShapeNet Part, and pixel accuracy on a re-encoded copy of NYU Depth v2. They "
+        "can be compared only within a protocol.\nThe weights are for non-commercial research and education, as their "
+        "data is. `sscn train NAME` trains one again."
+    )
+
+
+def ship(
+    source: Annotated[
+        str, typer.Argument(metavar="RUN", help="A finished run, or a shipped model to share weights with.")
+    ],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What users will call it.")],
+    views: Annotated[int | None, typer.Option(min=1, max=100, help="Default: the run's own.")] = None,
+) -> None:
+    """For maintainers: store a run in assets/models in half precision, and score that on validation and test."""
+    from sscn.experiments import shipping
+    from sscn.experiments.describe import summary_line
+    from sscn.experiments.runs import SCORE_FILES, Run
+    from sscn.inference.locate import find_checkpoint
+
+    with progress_bar() as report:
+        shipped = shipping.ship(Run(find_checkpoint(source).parent), name, views, report)
+    for split in SCORE_FILES:
+        typer.echo(f"{name}: {summary_line(shipped.evaluation(split))}")

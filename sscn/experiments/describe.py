@@ -5,7 +5,7 @@ from typing import Any
 
 from sscn.experiments.config import Config
 from sscn.experiments.records import Summary
-from sscn.experiments.runs import Listed
+from sscn.experiments.runs import SCORE_FILES, Listed
 
 
 def count_text(number: float) -> str:
@@ -51,8 +51,29 @@ def describe_run(entry: Listed) -> dict[str, Any]:
         "step": entry.curves.step,
         "steps": run.origin.steps,
         "seconds": entry.curves.seconds,
+        "processor_seconds": entry.curves.processor_seconds,
         "folder": str(run.folder),
         **(entry.summary.model_dump() if entry.summary else {}),
+    }
+
+
+def describe_shipped(entry: Listed) -> dict[str, Any]:
+    """The top level has the published score, as `sscn eval` gives it; both splits follow under their names."""
+    scores = {split: summary.model_dump() for split in SCORE_FILES if (summary := entry.run.summary(split))}
+    return describe_run(entry) | scores.get("test", {}) | scores
+
+
+def shipped_row(entry: Listed) -> dict[str, str]:
+    config, scores = entry.run.config, {split: entry.run.summary(split) for split in SCORE_FILES}
+    published = scores["test"] or scores["val"]
+    return {
+        "name": entry.run.name,
+        "protocol": config.protocol,
+        "family": config.model.family,
+        "epochs": f"{config.training.epochs:g}",
+        "views": str(config.views),
+        "FLOPs": count_text(published.flops) if published else "",
+        **{split: f"{summary.headline:.2f}" if summary else "" for split, summary in scores.items()},
     }
 
 

@@ -1,6 +1,7 @@
 """Score a model on a split, and count its cost on the way."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from sscn.data.dataset import Dataset
 from sscn.data.sample import Sample
 from sscn.errors import InputError
 from sscn.experiments.records import Evaluation
+from sscn.experiments.runs import SCORE_FILES, Run
+from sscn.home import runs_folder
 from sscn.inference.card import Card
 from sscn.inference.segmenter import Segmenter
 
@@ -54,6 +57,16 @@ def evaluate(
         activations=meter.cost.activations / len(samples),
         parameters=parameter_count(segmenter.network),
     )
+
+
+def keep_test_score(checkpoint: Path, evaluation: Evaluation) -> None:
+    """Stores it with a finished run of the user's, if it is the run's own data set, views and test split."""
+    run = Run(checkpoint.parent)
+    if evaluation.split != "test" or run.folder.parent != runs_folder() or checkpoint != run.checkpoint:
+        return
+    own = run.summary()
+    if own and (own.data_fingerprint, own.views) == (evaluation.data_fingerprint, evaluation.views):
+        run.save(SCORE_FILES["test"], evaluation)
 
 
 class Prediction(NamedTuple):

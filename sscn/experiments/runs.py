@@ -178,8 +178,8 @@ def create_run(config: Config, name: str | None = None, status: Status = "stoppe
     """The folder appears whole or not at all. Without a name, the run is named after its config."""
     dataset = open_dataset(config.dataset)
     config.card(dataset)
-    if name is not None and not _NAME.fullmatch(name):
-        raise InputError(f"A run's name has up to 100 letters and digits, with . - or _ between them, unlike {name!r}.")
+    if name is not None:
+        check_name(name)
     stem = f"{config.model.family}-{config.protocol}-{config.digest()}"
     names = [name] if name else (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     samples = len(dataset.split("train"))
@@ -208,6 +208,11 @@ def create_run(config: Config, name: str | None = None, status: Status = "stoppe
     except OSError as error:
         raise InputError(f"No run can be made in {runs_folder()}: {reason(error)}.") from error
     raise InputError(f"There is a run or a shipped model named {name} already.")
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"A run's name has up to 100 letters and digits, with . - or _ between them, unlike {name!r}.")
 
 
 def _claim(draft: Path, name: str) -> bool:

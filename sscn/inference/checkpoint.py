@@ -11,8 +11,10 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from sscn.errors import InputError
+from sscn.home import shipped_folder
 from sscn.inference.card import Card
 from sscn.inference.faults import reason
+from sscn.inference.locate import CHECKPOINT
 from sscn.inference.networks import build_network
 
 FORMAT = 1
@@ -28,7 +30,16 @@ class Checkpoint(NamedTuple):
 def encode(card: Card, network: nn.Module, training_state: Mapping[str, Tensor] | None = None) -> bytes:
     tensors = network.state_dict() | {_TRAINING + name: value for name, value in (training_state or {}).items()}
     tensors = {name: value.contiguous().cpu() for name, value in tensors.items()}
-    return safetensors.torch.save(tensors, {"sscn_format": str(FORMAT), "card": card.model_dump_json()})
+    return safetensors.torch.save(tensors, _header(card))
+
+
+def encode_borrowed(card: Card, shipped_model: str) -> bytes:
+    """A checkpoint with a card of its own, and a shipped model's weights."""
+    return safetensors.torch.save({}, _header(card) | {"weights_of": shipped_model})
+
+
+def _header(card: Card) -> dict[str, str]:
+    return {"sscn_format": str(FORMAT), "card": card.model_dump_json()}
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
@@ -41,6 +52,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
                 raise InputError(f"{path} has checkpoint format {header['sscn_format']}. Upgrade sscn to open it.")
             card = Card.model_validate_json(header.get("card", ""))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        for lender in shipped_folder().glob("*") if "weights_of" in header else ():
+            if lender.name == header["weights_of"]:
+                tensors = safetensors.torch.load_file(lender / CHECKPOINT)
     except safetensors.SafetensorError as error:
         raise InputError(f"{path} is not a whole safetensors file, and sscn opens no other kind ({error}).") from error
     except (OSError, ValidationError) as error:

@@ -7,11 +7,17 @@ from contextlib import contextmanager
 import streamlit as st
 
 from sscn.errors import InputError
+from sscn.ui.access import is_guest
 
 
 def plain(text: object) -> str:
     """Markdown that shows exactly this text."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
+
+
+def without_paths(message: object) -> str:
+    """As it is, except for a guest, who sees only the last part of each path."""
+    return re.sub(r"(?:(?<!\w)[A-Za-z]:)?(?<![\w.])[\\/](?:[^\\/:\n]+[\\/])+", "", str(message)) if is_guest() else str(message)
 
 
 @contextmanager
@@ -20,4 +26,4 @@ def errors_shown() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        st.error(plain(error))
+        st.error(plain(without_paths(error)))
