@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from sscn.data.dataset import Dataset
+from sscn.data.dataset import SPLITS, Dataset
 from sscn.data.generated.datasets import generated_rooms, generated_shapes
 from sscn.data.nyuv2 import nyuv2_source
 from sscn.data.shapenet import shapenet_source
@@ -32,7 +32,7 @@ def open_dataset(name: str) -> Dataset:
         return _GENERATED[name]()
     command = f"`sscn data add {name} PATH`"
     if not has_store(store_folder(name)):
-        raise InputError(f"{name} has not been added: run {command}")
+        raise InputError(f"{name} has not been added: run {command} or `sscn data download {name}`")
     try:
         return open_store(store_folder(name))
     except InputError as error:
@@ -57,6 +57,14 @@ def unavailable_datasets() -> dict[str, str]:
         except InputError as error:
             reasons[name] = str(error)
     return reasons
+
+
+def whole_copy(name: str) -> Dataset | None:
+    """The data set, if it has been added with all of every official split."""
+    with suppress(InputError):
+        dataset = open_dataset(name)
+        return dataset if all(dataset.split(split).complete for split in SPLITS) else None
+    return None
 
 
 def add_dataset(name: str, path: Path | str, progress: Progress | None = None) -> Dataset:

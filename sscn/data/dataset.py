@@ -1,4 +1,4 @@
-"""A data set is three splits of samples, wherever they come from."""
+"""A data set is two or three splits of samples, wherever they come from."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,8 +60,9 @@ class Dataset:
     fingerprint: str
     """Equal for data sets with equal content."""
     splits: Mapping[str, Split]
+    """None is empty. There are always train and val, but users' data may come without test."""
 
     def split(self, name: str) -> Split:
         if name not in self.splits:
-            raise InputError(f"unknown split {name!r}: choose from {', '.join(self.splits)}")
+            raise InputError(f"{self.name} has no {name!r} split: choose from {', '.join(self.splits)}")
         return self.splits[name]

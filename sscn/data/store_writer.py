@@ -49,7 +49,7 @@ def _write(file: BinaryIO, source: Source, progress: Progress) -> None:
     done, total = 0, sum(map(len, source.readers.values()))
     progress(done, total)
     for name, readers in source.readers.items():
-        split = index.splits[name] = SplitIndex(complete=len(readers) == source.official_sizes[name])
+        split = index.splits[name] = SplitIndex(complete=name in source.complete)
         for sample in _read_in_order(readers):
             if sample.depth is not None:
                 index.frame_shape, index.intrinsics = sample.depth.shape, sample.intrinsics

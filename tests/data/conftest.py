@@ -1,4 +1,4 @@
-"""Tiny copies of the two layouts, made up from a seed."""
+"""Tiny copies of the data sets, made up from a seed."""
 
 import json
 
@@ -7,6 +7,12 @@ import pytest
 from PIL import Image
 
 CHAIR, MUG = "03001627", "03797390"
+
+
+@pytest.fixture(autouse=True)
+def no_real_hosts(monkeypatch):
+    """An address without a protocol takes their place, so that a test that forgets its own server opens no socket."""
+    monkeypatch.setenv("SSCN_MIRRORS", "nowhere")
 
 
 @pytest.fixture
