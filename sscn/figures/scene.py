@@ -19,7 +19,7 @@ View = Literal["shape", "frame"]
 """A shape is seen from the front and above; an RGB-D frame from behind its camera, at the origin looking along -Z."""
 
 MAX_POINTS = 20_000
-_MAX_ROUND_MARKERS = 8_000  # a disc is drawn as dozens of triangles, a square as two
+_MAX_ROUND_MARKERS = 1_000  # a disc is drawn as dozens of triangles, a square as two
 # Viridis, with ends that show on both themes.
 _SCALE = ("#4a3f9e", "#31688e", "#21918c", "#35b779", "#84cc45", "#edd000")
 
@@ -135,6 +135,25 @@ def grouped_cloud(
     return _figure(points, series, view, extent, marker_size)
 
 
+def bare_layout(eye: Sequence[float]) -> dict[str, Any]:
+    """Plotly's unit cube with nothing around it, seen from `eye`. In that cube Z is up."""
+    axis = {"visible": False, "showspikes": False, "range": [-0.5, 0.5]}
+    vectors = {"eye": eye, "center": [0, 0, 0], "up": [0, 0, 1]}
+    return {
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "legend": {"itemsizing": "constant"},
+        "scene": {
+            "xaxis": axis,
+            "yaxis": axis,
+            "zaxis": axis,
+            "aspectmode": "cube",
+            "dragmode": "turntable",
+            "camera": {name: dict(zip("xyz", vector, strict=True)) for name, vector in vectors.items()},
+        },
+    }
+
+
 @dataclass(frozen=True)
 class _Series:
     name: str | None
@@ -161,26 +180,12 @@ def _figure(
     extent = extent or extent_of(points)
     shown = sum(len(one.rows) for one in series)
     marker = {
-        "size": marker_size or float(np.clip(240 / np.sqrt(max(shown, 1)), 2.3, 10)),
+        "size": marker_size or float(np.clip(200 / np.sqrt(max(shown, 1)), 2.3, 10)),
         "symbol": "circle" if shown <= _MAX_ROUND_MARKERS else "square",
     }
-    axis = {"visible": False, "showspikes": False, "range": [-0.5, 0.5]}
     return {
         "data": [_trace(one, _to_scene(points[one.rows], extent), marker) for one in series],
-        "layout": {
-            "meta": {"shown": shown, "total": len(points)},
-            "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-            "paper_bgcolor": "rgba(0,0,0,0)",
-            "legend": {"itemsizing": "constant"},
-            "scene": {
-                "xaxis": axis,
-                "yaxis": axis,
-                "zaxis": axis,
-                "aspectmode": "cube",
-                "dragmode": "turntable",
-                "camera": _camera(view, extent),
-            },
-        },
+        "layout": bare_layout(_eye(view, extent)) | {"meta": {"shown": shown, "total": len(points)}},
     }
 
 
@@ -209,15 +214,12 @@ def _to_scene(points: np.ndarray, extent: Extent) -> np.ndarray:
     return np.stack([x, -z, y], axis=1)
 
 
-def _camera(view: View, extent: Extent) -> dict[str, Any]:
+def _eye(view: View, extent: Extent) -> list[float]:
     if view == "shape":
-        eye = np.array([0.8, -0.88, 0.55])
-    else:
-        sensor = _to_scene(np.zeros((1, 3)), extent)[0]
-        # Back from the sensor, whose view is wider than plotly's, and a little above it, so that depth shows.
-        eye = sensor + np.array([0.0, -0.3, 0.15])
-    vectors = {"eye": eye.tolist(), "center": [0, 0, 0], "up": [0, 0, 1]}
-    return {name: dict(zip("xyz", vector, strict=True)) for name, vector in vectors.items()}
+        return [0.8, -0.88, 0.55]
+    sensor = _to_scene(np.zeros((1, 3)), extent)[0]
+    # Back from the sensor, whose view is wider than plotly's, and a little above it, so that depth shows.
+    return (sensor + np.array([0.0, -0.3, 0.15])).tolist()
 
 
 def _binary(values: np.ndarray, dtype: str) -> dict[str, str]:

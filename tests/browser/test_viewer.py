@@ -128,6 +128,7 @@ def test_names_stay_text_and_a_click_reaches_python(page, viewer_demo):
     expect(page.locator(".sscn-title")).to_have_text([MARKUP, "Thinned", "Empty"])
     expect(page.locator(".sscn-legend button")).to_have_text(["corners", MARKUP])
     expect(page.locator(".sscn-note")).to_have_text(["", "100 of 2,000 points shown", ""])
+    expect(page.locator(".sscn-scale span")).to_have_text([f"{MARKUP}: 0", "2"])
 
     x, y = point_at(page, 0)
     expect(page.locator(".hovertext")).to_contain_text(MARKUP)

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from sscn.figures.scene import Group, colored_cloud, grouped_cloud, labelled_cloud
+from sscn.figures.scene import Group, grouped_cloud, labelled_cloud, scalar_cloud
 from sscn.ui.viewer import show_scenes
 
 MARKUP = "<b>bold</b> & <img src=x>"
@@ -35,7 +35,7 @@ def twice():
     ]
     pick = show_scenes({MARKUP: grouped_cloud(groups, marker_size=30)}, key="first", height=250, pickable=True)
     st.text(f"Picked {pick and pick.row}")
-    thinned = colored_cloud(ball(2000), np.full((2000, 3), 128, np.uint8), max_points=100)
+    thinned = scalar_cloud(ball(2000), np.linspace(0, 2, 2000), MARKUP, max_points=100)
     show_scenes({"Thinned": thinned, "Empty": grouped_cloud([])}, key="second", height=250)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from sscn.errors import InputError
 from sscn.figures.palette import UNLABELLED_COLOR, class_color, label_image, layer_colors
-from sscn.figures.scene import Group, colored_cloud, extent_of, grouped_cloud, labelled_cloud
+from sscn.figures.scene import Group, colored_cloud, extent_of, grouped_cloud, labelled_cloud, scalar_cloud
 
 NAMES = ["back", "seat", "<i>leg</i>"]
 POINTS = np.random.default_rng(0).normal(size=(500, 3)) * [1, 5, 0.2]
@@ -120,6 +120,18 @@ def test_thinning_keeps_the_same_points_in_every_kind_of_figure():
         go.Figure(figure)  # validates every attribute
 
 
+def test_values_keep_their_points_and_state_their_range():
+    figure = scalar_cloud(POINTS, POINTS[:, 1], "height", max_points=50)
+    (trace,) = figure["data"]
+    assert decoded(trace["marker"]["color"]) == pytest.approx(POINTS[decoded(trace["customdata"]), 1])
+    assert (trace["marker"]["cmin"], trace["marker"]["cmax"]) == (POINTS[:, 1].min(), POINTS[:, 1].max())
+    go.Figure(figure)
+
+    scale = scalar_cloud(POINTS, POINTS[:, 1], "height", limits=(0, 0.5))["layout"]["meta"]["scale"]
+    assert (scale["name"], scale["low"], scale["high"]) == ("height", "0", "0.5")
+    assert (np.diff(luminance(scale["colors"])) > 0.03).all()  # so that no reader needs the hues
+
+
 @pytest.mark.parametrize("count", [0, 1])
 def test_clouds_without_extent_can_be_drawn(count):
     rows, positions = drawn(colored_cloud(POINTS[:count], RGB[:count], view="frame"))
@@ -135,6 +147,7 @@ def test_clouds_without_extent_can_be_drawn(count):
         (lambda: labelled_cloud(POINTS, LABELS, NAMES[:2]), "no name"),
         (lambda: colored_cloud(POINTS, RGB / 255), "uint8"),
         (lambda: colored_cloud(POINTS * np.nan, RGB), "finite"),
+        (lambda: scalar_cloud(POINTS, LABELS * np.nan, "confidence"), "finite value"),
     ],
 )
 def test_bad_input_is_explained(draw, message):
