@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sscn.cli import bench, data, models, runs, train
+from sscn.cli import bench, data, files, models, runs, train
 from sscn.cli.serve import serve
 from sscn.errors import InputError
 
@@ -14,6 +14,8 @@ app = typer.Typer(
 )
 app.add_typer(data.app, name="data")
 app.add_typer(runs.app, name="runs")
+app.command()(files.info)
+app.command()(files.predict)
 app.command()(train.train)
 app.command()(train.sweep)
 app.command()(train.presets)

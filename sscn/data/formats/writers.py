@@ -25,7 +25,7 @@ _OURS = ("x", "y", "z", "red", "green", "blue", "label", "confidence", "class", 
 
 def check_output(path: Path, overwrite: bool = False) -> None:
     """What can be said against an output file before any work is done."""
-    _check_suffix(path.suffix)
+    check_suffix(path.suffix)
     if path.is_dir():
         raise InputError(f"{path}: a folder, not a file")
     if not overwrite and (path.exists() or path.is_symlink()):
@@ -52,6 +52,12 @@ class Labelled:
         if self.labels.shape != (len(self.scan),):
             raise InputError(f"{self.scan.name} has {len(self.scan):,} points, and the labels are {self.labels.shape}")
 
+    def counts(self) -> list[dict[str, int | str]]:
+        """The "label", "name" and "points" of each class that occurs, commonest first."""
+        points = np.bincount(self.labels[self.labels >= 0])
+        order = np.argsort(-points, kind="stable")[: np.count_nonzero(points)].tolist()
+        return [{"label": label, "name": self.class_names[label], "points": int(points[label])} for label in order]
+
     def to_bytes(self, suffix: str) -> bytes:
         content = io.BytesIO()
         self._write(content, suffix)
@@ -76,7 +82,7 @@ class Labelled:
                 partial.unlink()
 
     def _write(self, file: BinaryIO, suffix: str) -> None:
-        suffix = _check_suffix(suffix)
+        suffix = check_suffix(suffix)
         if suffix in (".las", ".laz"):
             # A LAS file's own fields are copied with its records; only those that ours would replace are moved.
             fields = self._fields(numeric=True)
@@ -174,7 +180,7 @@ class Labelled:
         return fields
 
 
-def _check_suffix(suffix: str) -> str:
+def check_suffix(suffix: str) -> str:
     if suffix.lower() not in OUTPUT_SUFFIXES:
         raise InputError(f"Labels are written as {', '.join(OUTPUT_SUFFIXES)}, not as {suffix or 'a bare name'}.")
     return suffix.lower()

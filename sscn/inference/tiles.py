@@ -1,0 +1,64 @@
+"""Label a scene that is too large for one pass, in overlapping tiles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sscn.data.sample import UNLABELLED, Sample
+from sscn.inference.segmenter import Labelling, Segmenter
+from sscn.sparse.sites import check_range
+
+TILE_SITES = 400_000
+TILE_POINTS = 2_000_000
+_OVERLAP = 32  # voxels
+
+
+def infer_in_tiles(segmenter: Segmenter, scene: Sample, views: int | None, up: str | None) -> Labelling:
+    """For the metric layout. A scene that fits one tile gets exactly the labels of `Segmenter.infer`."""
+    if len(scene) <= TILE_SITES:
+        return segmenter.infer(scene, views, up=up)
+    cloud = scene.subset(scene.usable)
+    sites, first, site_of_point = _voxels(cloud.points, segmenter.card.input.voxel_size)
+    if len(sites) <= TILE_SITES and len(cloud) <= TILE_POINTS:
+        return segmenter.infer(scene, views, up=up)
+    # With the outermost points in every tile, each has the scene's centre, floor and grid.
+    outermost = np.concatenate([cloud.points.argmin(axis=0), cloud.points.argmax(axis=0)])
+    labels, confidence = np.empty(len(cloud), np.int64), np.empty(len(cloud), np.float32)
+    for own, seen in _tiles(sites, np.ones(len(sites), bool), np.ones(len(sites), bool)):
+        shown = seen[site_of_point]
+        shown &= np.random.default_rng(0).random(len(cloud), np.float32) < TILE_POINTS / shown.sum()
+        shown[first[seen]] = shown[outermost] = True
+        found = segmenter.infer(cloud.subset(np.flatnonzero(shown)), views, up=up)
+        # A point that was left out takes the label of its voxel's first.
+        points = np.flatnonzero(own[site_of_point])
+        rows = (np.cumsum(shown) - 1)[np.where(shown[points], points, first[site_of_point[points]])]
+        labels[points], confidence[points] = found.labels[rows], found.confidence[rows]
+    result = found._replace(labels=np.full(len(scene), UNLABELLED), confidence=np.zeros(len(scene), np.float32))
+    result.labels[scene.usable], result.confidence[scene.usable] = labels, confidence
+    return result
+
+
+def _voxels(points: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The active sites, each one's first point, and each point's site."""
+    places = (points - points.min(axis=0)) / size
+    check_range(places / 2, "The points")  # they are centred later
+    cells = places.astype(np.int64)
+    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
+    _, first, site_of_point = np.unique(keys, return_index=True, return_inverse=True)
+    return cells[first], first, site_of_point
+
+
+def _tiles(sites: np.ndarray, own: np.ndarray, seen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Masks over the sites: those that a tile labels, and those that it sees. Halved along the longest axis."""
+    if not own.any():
+        return
+    low, high = sites[own].min(axis=0), sites[own].max(axis=0)
+    overlap = min(_OVERLAP, (high - low).max() // 8)
+    seen = seen & ((low - overlap <= sites) & (sites <= high + overlap)).all(axis=1)
+    if seen.sum() <= TILE_SITES:
+        yield own, seen
+        return
+    axis = (high - low).argmax()
+    below = sites[:, axis] <= (low[axis] + high[axis]) // 2
+    yield from _tiles(sites, own & below, seen)
+    yield from _tiles(sites, own & ~below, seen)
