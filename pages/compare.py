@@ -1,20 +1,23 @@
 import streamlit as st
 
-from sscn.experiments.comparison import benchmarks_of, points_of, results_on
-from sscn.experiments.library import trained_models
-from sscn.figures.series import in_series
-from sscn.figures.tradeoff import tradeoff_chart
-from sscn.ui.tradeoff import show_chart
+from sscn.ui.compare_controls import pick_benchmark, pick_split, show_damage
+from sscn.ui.compare_pair import show_pair
+from sscn.ui.compare_plot import show_plot
+from sscn.ui.compare_table import show_table_4
+from sscn.ui.text import errors_shown
 
 st.title("Compare")
-st.write("Each point is a trained model. Up and to the left is better; a multiply-add counts as one FLOP.")
-
-results, _ = results_on(trained_models(), "val")
-benchmarks = {benchmark.title: benchmark for benchmark in benchmarks_of(results)}
-if not benchmarks:
-    st.info("No run has finished yet. Train some on the Train page.")
-    st.stop()
-
-benchmark = benchmarks[st.selectbox("Benchmark", benchmarks, key="benchmark", bind="query-params")]
-points = points_of(result for result in results if result.benchmark == benchmark)
-show_chart(tradeoff_chart(in_series(points, "family")), "tradeoff")
+scored = pick_split()
+plot, table, pair = st.tabs(["Trade-off", "Table 4", "Two runs"], key="tab", on_change="rerun", bind="query-params")
+with table if table.open else pair if pair.open else plot, errors_shown():
+    if table.open:
+        show_table_4(scored)
+    elif not scored.validated:
+        st.info("No run has finished yet. Train some on the Train page.")
+    else:
+        benchmark, results = pick_benchmark(scored)
+        if results:
+            (show_pair if pair.open else show_plot)(benchmark, results)
+        else:
+            st.info("No model of this benchmark has a score on this split.")
+show_damage(scored.damaged)

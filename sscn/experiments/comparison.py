@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from sscn.analysis.pareto import pareto_front
+from sscn.data.catalog import open_dataset
+from sscn.data.dataset import Dataset
 from sscn.errors import InputError
 from sscn.experiments.config import Config
 from sscn.experiments.library import ships, summary_of
@@ -33,6 +36,14 @@ class Benchmark(NamedTuple):
     def title(self) -> str:
         data = f", data {self.fingerprint[:6]}" if self.fingerprint else ""
         return f"{self.dataset}, {self.protocol} protocol{data}{'' if self.complete else ' (part)'}"
+
+    def dataset_at_hand(self) -> Dataset | None:
+        """The data set that it was scored on or, if that is not installed, the generated one of its kind."""
+        stand_in = None if self.protocol == "custom" else STAND_INS.get(self.dataset)
+        for name in filter(None, (self.dataset, stand_in)):
+            with suppress(InputError):
+                return open_dataset(name)
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +130,12 @@ def benchmarks_of(results: Iterable[Result]) -> list[Benchmark]:
         {result.benchmark for result in results},
         key=lambda found: (bool(found.fingerprint), _PROTOCOL_ORDER.index(found.protocol), found),
     )
+
+
+def old_title(result: Result) -> str:
+    """What links from release 0.1 call its benchmark."""
+    summary = result.summary
+    return f"{summary.dataset}, {summary.protocol} protocol, data {summary.data_fingerprint[:6]}"
 
 
 def matching(results: Iterable[Result], words: str) -> list[Result]:

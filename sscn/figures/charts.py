@@ -37,7 +37,7 @@ def as_text(text: str) -> str:
 
 
 def flat_chart(
-    traces: list[Trace], height: int, x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any
+    traces: list[Trace], height: int | None, x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any
 ) -> Chart:
     """Traces are scatter plots unless they say otherwise."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}

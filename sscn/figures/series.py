@@ -10,7 +10,7 @@ from sscn.figures.palette import class_color
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star", "hexagon")
 # Those class colours that stand out as thin lines, on both themes.
-_COLORS = tuple(map(class_color, (0, 1, 23, 3, 26, 21, 30, 12)))
+_COLORS = tuple(map(class_color, (0, 1, 14, 3, 32, 21, 34, 12)))
 _FAMILIES = {
     "ssc-fcn": "FCN",
     "ssc-unet": "U-Net",

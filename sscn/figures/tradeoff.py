@@ -28,18 +28,23 @@ def tradeoff_chart(
     cost: str = "FLOPs",
     marked: Collection[str] = (),
     published: Sequence[Trace] = (),
-    height: int = 480,
+    height: int | None = None,
     compact: bool = False,
 ) -> Chart:
-    """The points, at least one, must share their benchmark and split. Each has its first run's name as custom data."""
+    """The points, at least one, must share their benchmark and split. Each has its first run's name as custom data.
+
+    Without a height, the chart fills its container.
+    """
     points = [point for members in series.values() for point in members]
     budgets, first = budget_range(point.first for point in points), points[0].first
     shrink = 0.75 if compact else 1
-    front = _line(front_of(points), color="rgba(154, 154, 154, 0.3)", width=7 * shrink, shape="hv")
+    front = _line(front_of(points), color="rgba(154, 154, 154, 0.3)", width=9 * shrink)
     traces = [front | {"name": "Pareto front", "showlegend": not compact, "legendrank": 1001}, *published]
     for one, members in series.items():
         group = {"legendgroup": one.name}
         traces.append(_line(front_of(members), color=one.color, width=1.5) | group)
+        if repeated := [point for point in members if len(point.runs) > 1]:
+            traces.append(_spreads(repeated, one.color, shrink) | group)
         traces.append(_markers(one, members, cost, budgets, shrink) | group)
     if not compact:
         traces += _key(points, budgets)
@@ -55,8 +60,8 @@ def tradeoff_chart(
         layout["legend"] = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}}
         layout["legend"] |= {"tracegroupgap": 0}
     else:
-        layout["legend"] = {"x": 1.01, "y": 1, "tracegroupgap": 0, "font": {"size": 13}}
-        layout["font"] = {"size": 14}
+        layout["legend"] = {"x": 1.01, "y": 1, "tracegroupgap": 0, "font": {"size": 14}}
+        x_axis["tickfont"] = y_axis["tickfont"] = {"size": 14}
     if any("xaxis" in trace for trace in published):
         layout["xaxis2"] = {"overlaying": "x", "range": [0, 1], "visible": False, "fixedrange": True}
     return flat_chart([*traces, rings], height, x_axis, y_axis, **layout)
@@ -110,7 +115,8 @@ def _places(points: Sequence[Point]) -> Trace:
 
 
 def _markers(series: Series, points: Sequence[Point], cost: str, budgets: Budgets, shrink: float) -> Trace:
-    trace = _places(points) | {
+    points = sorted(points, key=lambda point: not point.first.shipped)  # the legend shows the first one's symbol
+    return _places(points) | {
         "name": as_text(series.name),
         "mode": "markers",
         "customdata": [point.first.name for point in points],
@@ -124,15 +130,18 @@ def _markers(series: Series, points: Sequence[Point], cost: str, budgets: Budget
             "line": {"width": [0 if point.first.shipped else 2 * shrink for point in points]},
         },
     }
-    if any(len(point.runs) > 1 for point in points):
-        trace["error_y"] = {
-            "array": [max(point.scores) - point.score if len(point.runs) > 1 else None for point in points],
-            "arrayminus": [point.score - min(point.scores) if len(point.runs) > 1 else None for point in points],
-            "color": series.color,
-            "thickness": 1.5,
-            "width": 11 * shrink,  # wider than the marker, which may hide a small spread
-        }
-    return trace
+
+
+def _spreads(points: Sequence[Point], color: str, shrink: float) -> Trace:
+    """From the worst seed to the best."""
+    bars = {
+        "array": [max(point.scores) - point.score for point in points],
+        "arrayminus": [point.score - min(point.scores) for point in points],
+        "color": color,
+        "thickness": 1.5,
+        "width": 11 * shrink,  # wider than the marker, which may hide a small spread
+    }
+    return _line(points, width=0) | {"error_y": bars}
 
 
 def _size(samples_seen: int, budgets: Budgets) -> float:

@@ -17,7 +17,7 @@ from sscn.ui.text import plain
 def show_chart(chart: Chart, key: str, **options: Any) -> Any:
     # Given a dict, Streamlit would have plotly check every value, which takes longer than the rest of a page.
     figure = go.Figure(chart, _validate=False)
-    return st.plotly_chart(figure, key=key, height=chart["layout"]["height"], **options)
+    return st.plotly_chart(figure, key=key, height=chart["layout"]["height"] or "stretch", **options)
 
 
 def show_tradeoff(models: list[Listed], marked: Sequence[str], key: str, height: int) -> None:

@@ -1,0 +1,87 @@
+"""The Compare page's choice of split and benchmark, and what a reader must know about them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import streamlit as st
+
+from sscn.experiments.comparison import Benchmark, Result, benchmarks_of, old_title, results_on
+from sscn.experiments.library import read_library
+from sscn.experiments.published import Published
+from sscn.ui.text import plain, without_paths
+
+_SPLITS = {"validation": "val", "test": "test"}
+_DAMAGE_SHOWN = 20
+
+
+class Scored(NamedTuple):
+    split: str
+    results: list[Result]
+    """On that split, of every benchmark."""
+    validated: list[Result]
+    damaged: dict[str, str]
+
+
+def pick_split() -> Scored:
+    chosen = st.sidebar.segmented_control(
+        "Scores",
+        _SPLITS,
+        default="validation",
+        required=True,
+        key="scores",
+        bind="query-params",
+        width="stretch",
+        help="Choose between models on the validation split. The test view adds the published figures.",
+    )
+    models, damaged = read_library()
+    validated, _ = results_on(models, "val")
+    results, unread = (validated, {}) if chosen == "validation" else results_on(models, "test")
+    return Scored(_SPLITS[chosen], results, validated, damaged | unread)
+
+
+def pick_benchmark(scored: Scored) -> tuple[Benchmark, list[Result]]:
+    """With its results, of which there may be none on the test split."""
+    benchmarks = {benchmark.title: benchmark for benchmark in benchmarks_of([*scored.validated, *scored.results])}
+    if (asked := st.query_params.get("benchmark")) and asked not in benchmarks:
+        meant = next((result.benchmark for result in scored.validated if old_title(result) == asked), None)
+        if meant and "benchmark" not in st.session_state:
+            st.session_state["benchmark"] = meant.title
+    title = st.sidebar.selectbox(
+        "Benchmark",
+        benchmarks,
+        key="benchmark",
+        bind="query-params",
+        persist_state="page",
+        help="Scores from different data sets, splits or protocols never share a plot.",
+    )
+    benchmark = benchmarks[title]
+    results = [result for result in scored.results if result.benchmark == benchmark]
+    if untested := sum(result.benchmark == benchmark for result in scored.validated) - len(results):
+        st.sidebar.caption(f"Runs without a test score: {untested}. To add one, run  \n`sscn eval RUN --split test`")
+    return benchmark, results
+
+
+def provenance(results: Sequence[Result]) -> str:
+    """Where the scores of one benchmark come from, as Markdown."""
+    summary, title = results[0].summary, results[0].entry.run.origin.data_title
+    notes = [f"Measured on the {'test' if summary.split == 'test' else 'validation'} split of {title}."]
+    if not summary.complete:
+        notes.append(f"This is only a part of the official split: {summary.samples:,} samples.")
+    if any(result.shipped for result in results):
+        copy = "a re-encoded copy" if summary.dataset == "nyuv2" else "a copy with rounded coordinates"
+        notes.append(f"The shipped models were scored on {copy}.")
+    if (copies := len({result.summary.data_fingerprint for result in results})) > 1:
+        notes.append(f"The scores come from {copies} copies of the data that differ, so small gaps may be due to that.")
+    return plain(" ".join(notes))
+
+
+def show_sources(figures: Sequence[Published]) -> None:
+    for standing, source, note in dict.fromkeys((figure.standing, figure.source, figure.note) for figure in figures):
+        st.caption(f"**{standing.title()}**, not measured here: {plain(f'{source}. {note}')}")
+
+
+def show_damage(damaged: dict[str, str]) -> None:
+    if damaged:
+        with st.sidebar.expander(f"Runs left out: {len(damaged)}"):
+            for message in list(damaged.values())[:_DAMAGE_SHOWN]:
+                st.caption(plain(without_paths(message)))
