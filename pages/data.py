@@ -1,21 +1,41 @@
 import streamlit as st
 
-from sscn.figures.palette import label_image
-from sscn.figures.samples import color_scene, label_scene
-from sscn.ui.pickers import pick_sample
-from sscn.ui.viewer import show_scenes
+from sscn.ui.access import is_guest
+from sscn.ui.data_panels import show_sample, show_voxels
+from sscn.ui.data_sources import add_data_panel
+from sscn.ui.gallery import show_gallery, show_strip
+from sscn.ui.pickers import IN_URL, pick_sample
 
-st.title("Data")
-st.write("One sample, with the label that a network should give each of its points. Choose another on the left.")
-dataset, _, sample = pick_sample()
-assert sample.labels is not None
+ABOUT = {
+    "Sample": "One sample, with the label that a network should give each of its points. Click another to open it.",
+    "Voxels": "A network sees voxels, not points. Finer ones keep more labels right, but cost more sites, which "
+    "lose touch with their neighbours.",
+    "Gallery": "All samples of this split and category. Click one to open it.",
+}
 
-panes = {} if sample.colors is None else {"Colour": color_scene(sample)}
-panes["Labels"] = label_scene(sample, sample.labels, dataset.taxonomy.classes)
-show_scenes(panes, key="sample view", height=520, camera_key=dataset.kind)
+top = st.container(horizontal=True, vertical_alignment="bottom")
+top.title("Data")
+view = top.segmented_control(
+    "View", ABOUT, default="Sample", required=True, key="show", label_visibility="collapsed", **IN_URL
+)
+picked = pick_sample()
 
-if sample.depth is not None and sample.colors is not None:
-    photo, depth, labels = st.columns(3)
-    photo.image(sample.colors.reshape(*sample.depth.shape, 3), "Colour")
-    depth.image(sample.depth / sample.depth.max(), f"Depth: white is {sample.depth.max():.1f} m")
-    labels.image(label_image(sample.labels.reshape(sample.depth.shape)), "Labels")
+if view == "Voxels":
+    st.write(ABOUT[view])
+    show_voxels(picked)
+elif picked.uploaded:
+    st.write("Your own file. If it lies on its side, set its up axis on the left. The Predict page labels it.")
+    show_sample(picked)
+elif view == "Gallery":
+    st.write(ABOUT[view])
+    show_gallery(picked, opened=lambda: st.session_state.update(show="Sample"))
+else:
+    st.write(ABOUT[view])
+    strip = st.container()
+    show_sample(picked)
+    with strip:  # last, so that the sample does not wait for its neighbours
+        show_strip(picked)
+
+if not is_guest() and (panel := st.expander("Add a data set", key="add", bind="query-params")).open:
+    with panel:
+        add_data_panel()

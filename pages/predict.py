@@ -1,43 +1,47 @@
 import streamlit as st
 
-from sscn.experiments.describe import count_text
-from sscn.experiments.evaluation import predict_and_score
-from sscn.experiments.library import models_for
-from sscn.figures.samples import error_scene, label_scene
-from sscn.inference.card import MAX_VIEWS
-from sscn.ui.cached import segmenter_of
-from sscn.ui.pickers import pick_sample
-from sscn.ui.viewer import show_scenes
+from sscn.ui.pickers import IN_URL, pick_sample
 
-st.title("Predict")
-st.write("A trained model's labels beside the truth. The panes turn together.")
-dataset, split, sample = pick_sample()
-assert sample.labels is not None
-
-models = {entry.run.name: entry for entry in models_for(dataset)}
-if not models:
-    st.info("There is no model for this kind of data yet. Train one on the Train page; it takes a minute or less.")
-    st.stop()
-
-row = st.container(horizontal=True, gap="large")
-model = models[row.selectbox("Model", models, key="model", bind="query-params")]
-segmenter = segmenter_of(model.run.checkpoint)
-views = row.number_input("Views", 1, MAX_VIEWS, segmenter.card.views, key=f"views {segmenter.card.views}", width=140)
-labels, score, flops = predict_and_score(segmenter, sample, views)
-row.metric("This shape's mIoU" if sample.category else "This frame's accuracy", f"{score:.1f} %", width="content")
-row.metric("FLOPs", count_text(flops), width="content")
-
-classes = dataset.taxonomy.classes
-panes = {
-    "Truth": label_scene(sample, sample.labels, classes),
-    "Prediction": label_scene(sample, labels, classes),
-    "Errors": error_scene(sample, labels),
+ABOUT = {
+    "Labels": "Errors gather where parts meet, and confidence falls there too. Tilt the sample to see if the model copes.",
+    "Layers": "Step through the network: an SSC keeps its sites, and only a stride changes them. Colour is the output.",
+    "Worst samples": "The validation samples on which the model scored lowest. Click one to see why.",
 }
-show_scenes(panes, key="prediction", camera_key=dataset.kind)
 
-if model.summary is None:
-    st.caption("This run has not finished: you see its latest checkpoint.")
-if segmenter.card.generated:
-    st.caption("This model was trained on generated data.")
-if split == "train" and segmenter.card.dataset == dataset.name:
-    st.caption("The model was trained on this sample.")
+top = st.container(horizontal=True, vertical_alignment="bottom")
+top.title("Predict")
+view = top.segmented_control(
+    "View", ABOUT, default="Labels", required=True, key="look", label_visibility="collapsed", **IN_URL
+)
+st.write(ABOUT[view])
+picked = pick_sample()
+with st.spinner("Starting the engine. The first time, its kernels are compiled too."):
+    from sscn.ui import predict_panels as panels
+    from sscn.ui.predict_controls import offer_checkpoint, pick_models, pick_request
+    from sscn.ui.tradeoff import show_tradeoff
+
+with top:
+    offer_checkpoint()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    models, on_offer = pick_models(picked)
+    if not models:
+        st.info("No model can read this kind of data yet. Train one on the Train page.")
+        st.stop()
+    request = pick_request(picked, models)
+
+if view == "Worst samples":
+    panels.show_worst(picked, models)
+elif view == "Layers":
+    panels.show_layers(picked, request, models)
+else:
+    outcomes = [panels.outcome_of(model, picked, request) for model in models]
+    with st.container():  # always there, so that the panes below keep their place
+        panels.mark_training_sample(picked, models)
+    panels.show_predictions(picked, request, outcomes)
+    scores, tradeoff = st.columns([2, 3], gap="medium")
+    with scores:
+        panels.show_scores(picked, request, outcomes)
+    with tradeoff:
+        show_tradeoff(on_offer, [model.name for model in models], "tradeoff", 260)
+    with top:
+        panels.offer_labels(picked, outcomes)

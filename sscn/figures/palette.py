@@ -23,8 +23,12 @@ def class_color(label: int) -> str:
 
 def label_image(labels: np.ndarray) -> np.ndarray:
     """Integer labels of any shape as uint8 RGB, in the colours that they have in 3D."""
-    table = np.array([list(bytes.fromhex(color[1:])) for color in (*_CLASS_COLORS, UNLABELLED_COLOR)], np.uint8)
-    return table[np.where(labels < 0, -1, labels % len(_CLASS_COLORS))]
+    return color_table([*_CLASS_COLORS, UNLABELLED_COLOR])[np.where(labels < 0, -1, labels % len(_CLASS_COLORS))]
+
+
+def color_table(colors: list[str]) -> np.ndarray:
+    """(N, 3) uint8, from `#rrggbb`."""
+    return np.array([list(bytes.fromhex(color[1:])) for color in colors], np.uint8)
 
 
 def layer_colors(count: int) -> list[str]:
@@ -32,3 +36,10 @@ def layer_colors(count: int) -> list[str]:
     # The ends of the scale would vanish against one theme or the other.
     samples = sample_colorscale("Plasma", np.linspace(0.27, 0.87, count).tolist())
     return ["#" + bytes(round(channel) for channel in unlabel_rgb(sample)).hex() for sample in samples]
+
+
+def depth_image(depth: np.ndarray) -> tuple[np.ndarray, float]:
+    """(H, W) metres as uint8 grey, black where nothing was measured, and the depth that is white."""
+    measured = np.where((depth > 0) & (depth < np.inf), depth, 0)
+    farthest = float(measured.max(initial=0))
+    return (measured * (255 / (farthest or 1))).astype(np.uint8), farthest

@@ -1,30 +1,95 @@
-"""Results that all tabs share. Every cache is bounded."""
+"""Results that all tabs share. Every cache is bounded, and torch is imported only by those that need it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from sscn.analysis.growth import Growth, grow
-from sscn.inference.segmenter import Segmenter, load
 from sscn.ui.pickers import Picked
 
+if TYPE_CHECKING:
+    from sscn.analysis.activations import Probe
+    from sscn.analysis.growth import Growth
+    from sscn.analysis.voxel_sweep import Step, Voxels
+    from sscn.experiments.prediction import Prediction, Predictor, Request
+    from sscn.inference.segmenter import Segmenter
 
-def growth_of(picked: Picked, voxels_across: int, layers: int) -> Growth:
-    return _growth(picked, picked.dataset.fingerprint, picked.sample.name, voxels_across, layers)
+_Version = tuple[Path, int]
 
 
-def segmenter_of(checkpoint: Path) -> Segmenter:
+def growth_of(picked: Picked, voxels_across: int, layers: int) -> "Growth":
+    return _growth(picked, picked.key, voxels_across, layers)
+
+
+def segmenter_of(checkpoint: Path) -> "Segmenter":
     """It is loaded again when training has written a newer one."""
-    return _segmenter(checkpoint, checkpoint.stat().st_mtime_ns)
+    return _segmenter(_version(checkpoint))
+
+
+def prediction_of(checkpoint: Path, picked: Picked, request: "Request") -> "Prediction":
+    return _prediction(_version(checkpoint), picked, picked.key, request)
+
+
+def probe_of(checkpoint: Path, picked: Picked, request: "Request", layer: int, plane: int | None) -> "Probe":
+    return _probe(_version(checkpoint), picked, picked.key, request, layer, plane)
+
+
+def voxels_at(picked: Picked, voxel_size: float) -> "Voxels":
+    return _voxels(picked, picked.key, voxel_size)
+
+
+def sweep_of(picked: Picked, sizes: dict[float, float]) -> "dict[float, Step]":
+    return _sweep(picked, picked.key, sizes)
+
+
+def _version(checkpoint: Path) -> _Version:
+    return checkpoint, checkpoint.stat().st_mtime_ns
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _growth(_picked: Picked, data: str, name: str, voxels_across: int, layers: int) -> Growth:
+def _growth(_picked: Picked, sample_key: object, voxels_across: int, layers: int) -> "Growth":
+    from sscn.analysis.growth import grow
+
     return grow(_picked.sample.points[_picked.sample.usable], voxels_across, layers)
 
 
-@st.cache_resource(max_entries=4, show_spinner="Loading the model. The first time, its kernels are compiled too.")
-def _segmenter(checkpoint: Path, written: int) -> Segmenter:
+@st.cache_resource(max_entries=8, show_spinner="Loading the model. The first time, its kernels are compiled too.")
+def _segmenter(version: _Version) -> "Segmenter":
+    from sscn.inference.segmenter import load
     from sscn.kernels.cpu import backend  # noqa: F401  (compiles them while the spinner shows)
 
-    return load(checkpoint)
+    return load(version[0])
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _predictor(version: _Version) -> "Predictor":
+    from sscn.experiments.prediction import Predictor
+
+    return Predictor(_segmenter(version))
+
+
+@st.cache_resource(max_entries=24, show_spinner=False)
+def _prediction(version: _Version, _picked: Picked, sample_key: object, request: "Request") -> "Prediction":
+    return _predictor(version).predict(_picked.sample, request)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _probe(
+    version: _Version, _picked: Picked, sample_key: object, request: "Request", layer: int, plane: int | None
+) -> "Probe":
+    rotation = _prediction(version, _picked, sample_key, request).rotation
+    return _predictor(version).inspect(_picked.sample, request, rotation, layer, plane)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _voxels(_picked: Picked, sample_key: object, voxel_size: float) -> "Voxels":
+    from sscn.analysis.voxel_sweep import voxels_of
+
+    return voxels_of(_picked.sample, _picked.dataset.taxonomy, voxel_size)
+
+
+@st.cache_resource(max_entries=64, show_spinner="Trying every voxel size.")
+def _sweep(_picked: Picked, sample_key: object, sizes: dict[float, float]) -> "dict[float, Step]":
+    from sscn.analysis.voxel_sweep import voxels_of
+
+    return {name: voxels_of(_picked.sample, _picked.dataset.taxonomy, size).step for name, size in sizes.items()}

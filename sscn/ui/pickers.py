@@ -1,55 +1,134 @@
 """The choice of data set and sample. It is in the URL, and follows the user from page to page."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from sscn.data.catalog import available_datasets
-from sscn.data.dataset import Dataset
+from sscn.data.dataset import Dataset, Kind, Split
 from sscn.data.sample import Sample
+from sscn.figures.scene import extent_of
+from sscn.ui.access import is_guest
 from sscn.ui.text import plain
+from sscn.ui.uploads import offer_upload, pick_upload, put_upload_aside
 
-_SPLIT_NAMES = {"val": "validation", "train": "training", "test": "test"}
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+_UPLOAD = "upload"
+_SMALLEST_SCENE = 1.0  # metres from its centre
 
 
 class Picked(NamedTuple):
+    """An upload has no labels and the split "upload". It comes with the chosen data set, under its own fingerprint."""
+
     dataset: Dataset
     split: str
     sample: Sample
 
+    @property
+    def key(self) -> tuple[str, ...]:
+        """Stands for the sample in a cache."""
+        return self.dataset.name, self.dataset.fingerprint, self.split, self.sample.name
+
+    @property
+    def uploaded(self) -> bool:
+        return self.split == _UPLOAD
+
+    def kind(self) -> Kind:
+        """An uploaded cloud is taken for a scan if it is as large as a room."""
+        sample = self.sample
+        if not self.uploaded:
+            return self.dataset.kind
+        if sample.depth is not None:
+            return "frames"
+        some = sample.subset(slice(None, None, 1 + len(sample) // 10_000))
+        return "scans" if extent_of(some.points[some.usable]).radius > _SMALLEST_SCENE else "shapes"
+
+
+def obey_link(key: str, meanings: Mapping[str, object]) -> None:
+    """For values in a URL that a widget would ignore: another spelling, or its default after an earlier choice."""
+    if (text := st.query_params.get(key)) in meanings:
+        st.session_state[key] = meanings[text]
+
 
 def pick_dataset() -> Dataset:
     datasets = {dataset.name: dataset for dataset in available_datasets()}
-    dataset = datasets[
-        st.sidebar.selectbox("Data set", datasets, key="data", bind="query-params", persist_state="session")
-    ]
-    st.sidebar.caption(plain(dataset.title))
-    if all(dataset.generated for dataset in datasets.values()):
-        st.sidebar.caption("For real data, run `sscn data add shapenet PATH` or `sscn data add nyuv2 PATH`.")
+    first = next(iter(datasets))
+    obey_link("data", {first: first})
+    dataset = datasets[st.sidebar.selectbox("Data set", datasets, key="data", on_change=_moved, **IN_URL)]
+    advice = not is_guest() and all(dataset.generated for dataset in datasets.values())
+    st.sidebar.caption(plain(dataset.title) + ". Add real data on the Data page." * advice)
     return dataset
 
 
-def pick_sample() -> Picked:
-    dataset, bar = pick_dataset(), st.sidebar
-    split_name = bar.selectbox(
-        "Split",
-        _SPLIT_NAMES,
-        format_func=_SPLIT_NAMES.__getitem__,
-        key="split",
-        bind="query-params",
-        persist_state="session",
-    )
-    split = dataset.split(split_name)
-    rows = list(range(len(split)))
+def pick_sample(uploads: bool = True) -> Picked:
+    dataset = pick_dataset()
+    if "name" in st.query_params:
+        put_upload_aside()
+    with st.sidebar:
+        choice, own = st.container(), st.container()
+        if uploads:
+            offer_upload()
+        with own:
+            upload = pick_upload() if uploads else None
+        if upload:
+            return Picked(replace(dataset, fingerprint=upload.key), _UPLOAD, upload.sample)
+        with choice:
+            return _pick_among(dataset)
+
+
+def go_to_sample(dataset: Dataset, split_name: str, row: int) -> None:
+    """For a callback."""
+    _set_sample(dataset, split_name, row)
+    _moved()
+
+
+def rows_like(split: Split, category: str | None) -> list[int]:
+    return [row for row, other in enumerate(split.categories) if other == category]
+
+
+def _pick_among(dataset: Dataset) -> Picked:
+    obey_link("split", {"val": "val", "validation": "val", "training": "train"})
+    _find_named(dataset)
+    names = [name for name in ("val", "train", "test") if name in dataset.splits]
+    split_name = st.selectbox("Split", names, key="split", on_change=_moved, **IN_URL)
+    split, category = dataset.split(split_name), None
     if categories := sorted({category for category in split.categories if category}):
         first = categories.index("chair") if "chair" in categories else 0
-        category = bar.selectbox(
-            "Category", categories, first, key="category", bind="query-params", persist_state="session"
-        )
-        rows = [row for row in rows if split.categories[row] == category]
-    number = bar.number_input(
-        f"Sample, of {len(rows):,}", 1, len(rows), key="sample", bind="query-params", persist_state="session"
-    )
+        category = st.selectbox("Category", categories, first, key="category", on_change=_moved, **IN_URL)
+    rows = rows_like(split, category)
+    number = st.number_input(f"Sample, of {len(rows):,}", 1, len(rows), key="sample", on_change=_moved, **IN_URL)
+    for column, (label, step) in zip(st.columns(2, gap="xsmall"), (("Previous", -1), ("Next", 1)), strict=True):
+        target = dataset, split_name, rows[(number - 1 + step) % len(rows)]
+        column.button(label, key=label, on_click=go_to_sample, args=target, shortcut=label[0], width="stretch")
     sample = split[rows[number - 1]]
-    bar.caption(plain(f"{sample.name}{' (generated)' if sample.generated else ''}: {len(sample):,} points"))
+    st.caption(plain(f"{sample.name}{' (generated)' if sample.generated else ''}: {len(sample):,} points"))
     return Picked(dataset, split_name, sample)
+
+
+def _find_named(dataset: Dataset) -> None:
+    """A link's `name` decides the sample until the user chooses another."""
+    if (name := st.query_params.get("name")) is None:
+        return
+    for split_name in sorted(dataset.splits, key=lambda split_name: split_name != st.query_params.get("split", "val")):
+        if name in (names := dataset.split(split_name).names):
+            return _set_sample(dataset, split_name, names.index(name))
+    st.warning(plain(f"{dataset.name} has no sample named {name[:100]}."))
+
+
+def _set_sample(dataset: Dataset, split_name: str, row: int) -> None:
+    split = dataset.split(split_name)
+    category = split.categories[row]
+    st.session_state.update(split=split_name, sample=rows_like(split, category).index(row) + 1)
+    if category:
+        st.session_state["category"] = category
+
+
+def _moved() -> None:
+    put_upload_aside()
+    if st.query_params.pop("name", None) is not None:
+        # Assigning a widget's value is what writes it to the URL.
+        st.session_state.update(
+            {key: st.session_state[key] for key in ("split", "category", "sample") if key in st.session_state}
+        )

@@ -1,0 +1,59 @@
+"""The Data page's views of one sample."""
+
+import streamlit as st
+
+from sscn.figures.palette import depth_image, label_image
+from sscn.figures.samples import Scenes
+from sscn.figures.voxel_charts import sweep_charts
+from sscn.ui.cached import sweep_of, voxels_at
+from sscn.ui.pickers import IN_URL, Picked
+from sscn.ui.tradeoff import show_chart
+from sscn.ui.viewer import show_scenes
+
+
+def show_sample(picked: Picked) -> None:
+    sample, scenes = picked.sample, Scenes(picked.sample)
+    panes = {}
+    if sample.colors is not None or sample.labels is None:
+        panes["Points" if sample.colors is None else "Colour"] = scenes.colors()
+    if sample.depth is not None:
+        panes["Depth"] = scenes.depth()
+    if sample.labels is not None:
+        panes["Labels"] = scenes.labels(sample.labels, picked.dataset.taxonomy.classes)
+    if sample.depth is not None and sample.colors is not None:
+        columns, shape = st.columns(len(panes), gap="xsmall"), sample.depth.shape
+        depth, farthest = depth_image(sample.depth)
+        columns[0].image(sample.colors.reshape(*shape, 3), width="stretch", alt="The photograph")
+        columns[1].image(depth, width="stretch", alt=f"Its depth: white is {farthest:.1f} m")
+        if sample.labels is not None:
+            columns[2].image(
+                label_image(sample.labels.reshape(shape)), width="stretch", output_format="PNG", alt="Labels"
+            )
+    show_scenes(panes, key="sample view", height=440, camera_key=picked.kind())
+
+
+def show_voxels(picked: Picked) -> None:
+    with st.spinner("Starting the engine. The first time, its kernels are compiled too."):
+        from sscn.analysis.voxel_sweep import ladder_for
+
+    sample, scenes, classes = picked.sample, Scenes(picked.sample), picked.dataset.taxonomy.classes
+    in_metres, sizes = ladder_for(sample, picked.kind())
+    title, key, usual = ("Voxel size, m", "metres", 0.1) if in_metres else ("Voxels across", "across", 16)
+    row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    chosen = row.select_slider(title, sorted(sizes), usual, key=key, **IN_URL)
+    voxels = voxels_at(picked, sizes[chosen])
+    step = voxels.step
+    row.metric("Active sites", f"{step.sites:,}", width="content")
+    row.metric("Neighbours per site", f"{step.neighbours:.1f}", width="content")
+    why = "If every point gets the commonest label in its voxel: the best accuracy that one view on this grid allows."
+    for name, lost in (("Accuracy lost", step.accuracy_lost), ("mIoU lost", step.miou_lost)):
+        if lost is not None:
+            row.metric(name, f"{lost:.1f} %", width="content", help=why)
+
+    points = scenes.colors() if sample.labels is None else scenes.labels(sample.labels, classes)
+    panes = {"Points": points, f"Voxels of size {sizes[chosen]:.3g}": scenes.voxels(voxels, sizes[chosen], classes)}
+    show_scenes(panes, key="sample view", height=340, camera_key=picked.kind())
+    charts = sweep_charts(sweep_of(picked, sizes), chosen, title, 250)
+    for number, (column, chart) in enumerate(zip(st.columns(len(charts), gap="medium"), charts, strict=True)):
+        with column:
+            show_chart(chart, f"sweep {number}", config={"displayModeBar": False})
