@@ -6,7 +6,7 @@ import numpy as np
 
 from sscn.data.sample import UNLABELLED, Sample
 from sscn.inference.segmenter import Labelling, Segmenter
-from sscn.sparse.sites import check_range
+from sscn.sparse.voxels import voxelize
 
 TILE_SITES = 400_000
 TILE_POINTS = 2_000_000
@@ -18,7 +18,7 @@ def infer_in_tiles(segmenter: Segmenter, scene: Sample, views: int | None, up: s
     if len(scene) <= TILE_SITES:
         return segmenter.infer(scene, views, up=up)
     cloud = scene.subset(scene.usable)
-    sites, first, site_of_point = _voxels(cloud.points, segmenter.card.input.voxel_size)
+    sites, member, site_of_point = _voxels(cloud.points, segmenter.card.input.voxel_size)
     if len(sites) <= TILE_SITES and len(cloud) <= TILE_POINTS:
         return segmenter.infer(scene, views, up=up)
     # With the outermost points in every tile, each has the scene's centre, floor and grid.
@@ -27,11 +27,11 @@ def infer_in_tiles(segmenter: Segmenter, scene: Sample, views: int | None, up: s
     for own, seen in _tiles(sites, np.ones(len(sites), bool), np.ones(len(sites), bool)):
         shown = seen[site_of_point]
         shown &= np.random.default_rng(0).random(len(cloud), np.float32) < TILE_POINTS / shown.sum()
-        shown[first[seen]] = shown[outermost] = True
+        shown[member[seen]] = shown[outermost] = True
         found = segmenter.infer(cloud.subset(np.flatnonzero(shown)), views, up=up)
-        # A point that was left out takes the label of its voxel's first.
+        # A point that was left out takes the label of one in its voxel.
         points = np.flatnonzero(own[site_of_point])
-        rows = (np.cumsum(shown) - 1)[np.where(shown[points], points, first[site_of_point[points]])]
+        rows = (np.cumsum(shown) - 1)[np.where(shown[points], points, member[site_of_point[points]])]
         labels[points], confidence[points] = found.labels[rows], found.confidence[rows]
     result = found._replace(labels=np.full(len(scene), UNLABELLED), confidence=np.zeros(len(scene), np.float32))
     result.labels[scene.usable], result.confidence[scene.usable] = labels, confidence
@@ -39,13 +39,11 @@ def infer_in_tiles(segmenter: Segmenter, scene: Sample, views: int | None, up: s
 
 
 def _voxels(points: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The active sites, each one's first point, and each point's site."""
-    places = (points - points.min(axis=0)) / size
-    check_range(places / 2, "The points")  # they are centred later
-    cells = places.astype(np.int64)
-    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
-    _, first, site_of_point = np.unique(keys, return_index=True, return_inverse=True)
-    return cells[first], first, site_of_point
+    """The active sites, one point of each, and each point's site."""
+    x, rows = voxelize(points, voxel_size=size)
+    site_of_point, member = rows.numpy(), np.empty(len(x), np.int64)
+    member[site_of_point] = np.arange(len(points))
+    return x.sites.coords[1:].T, member, site_of_point
 
 
 def _tiles(sites: np.ndarray, own: np.ndarray, seen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

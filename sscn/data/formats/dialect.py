@@ -33,7 +33,7 @@ class Dialect:
     decimal: str
 
     def cells(self, line: str) -> list[str]:
-        line = line.replace("\t", " ").strip() if self.separator == " " else line.strip("\r\n")
+        line = line.replace("\t", " ").strip().rstrip(",;") if self.separator == " " else line.strip("\r\n")
         return [cell.strip() for cell in next(csv.reader([line], delimiter=self.separator, skipinitialspace=True), [])]
 
     def is_number(self, cell: str) -> bool:

@@ -28,7 +28,7 @@ class _Element:
 
 def read_ply(path: Path, options: ReadOptions) -> Scan:
     with path.open("rb") as file, parsing("PLY"):
-        if file.readline(100).strip().lower().removeprefix(b"\xef\xbb\xbf") != b"ply":
+        if not file.readline(100).lower().removeprefix(b"\xef\xbb\xbf").startswith(b"ply"):
             raise InputError("not a PLY file: it does not begin with 'ply'")
         header, elements, encoding = _header(file, "end_header"), {}, ""
         for word, *rest in filter(None, header):

@@ -21,10 +21,13 @@ from sscn.errors import InputError
 _HEAD_LINES = 500
 _LONGEST_LINE = 100_000
 _CHUNK_ROWS = 200_000
+_LEICA = ("x", "y", "z", "intensity", "r", "g", "b")
 
 
 def read_table(path: Path, options: ReadOptions) -> Scan:
     text = utf8_text(path)
+    if re.match(rb'(?:[^\n]*\n){0,5}?(?:"[^"\n]*\d[^"\n]*"(?:\n|\Z)){3}', text[:_LONGEST_LINE]):
+        text = text.replace(b'"', b"")  # a spreadsheet held each row in one cell
     lines = (line[:_LONGEST_LINE].decode(errors="replace") for line in islice(io.BytesIO(text), _HEAD_LINES))
     later = (line[:_LONGEST_LINE].decode(errors="replace") for line in islice(io.BytesIO(text), 0, 200_000, 2000))
     layout = find_layout(list(lines), list(later), named=options.columns is not None)
@@ -37,7 +40,8 @@ def read_table(path: Path, options: ReadOptions) -> Scan:
     if options.columns or not layout.names:
         while len(values) > 3 and values[-1].dtype.kind == "f" and np.isnan(values[-1]).all():  # trailing separators
             values.pop()
-        return unnamed_scan(values, options.columns)
+        is_leica = path.suffix.lower() == ".pts" and layout.count is not None and len(values) == len(_LEICA)
+        return unnamed_scan(values, options.columns or (_LEICA if is_leica else None))
     for index in range(len(layout.names), len(values)):
         if values[index].dtype.kind != "f" or not np.isnan(values[index]).all():
             raise InputError(
@@ -108,9 +112,11 @@ def _only_points(text: bytes, layout: Layout) -> tuple[bytes, int]:
     if layout.count is not None:  # each scan in a PTS file has its own
         promised += sum(map(int, re.findall(rb"\n *(\d{1,18}) *(?=\n)", text)))
         others.append(rb" *\d{1,18} *")
+    others.append(rb'""')  # a spreadsheet's empty line
     text = re.sub(rb"\n(?:%b)(?=\n|\Z)" % b"|".join(others), b"\n", text)
     if layout.dialect.separator == " ":
-        return (re.sub(rb"[ \t]#[^\n]*", b"", text) if b"#" in text else text), promised
+        text = re.sub(rb"[ \t]#[^\n]*", b"", text) if b"#" in text else text
+        return text.replace(b",\n", b"\n").replace(b";\n", b"\n"), promised
     # A row of empty cells is a hole, but a spreadsheet's unused rows are not: those come only at the end.
     filled = text.rstrip(b'\n\t ,;|"')
     end = text.find(b"\n", len(filled))
@@ -122,7 +128,7 @@ def _only_points(text: bytes, layout: Layout) -> tuple[bytes, int]:
 def _column(cells: Any, dialect: Dialect, numbers: bool) -> np.ndarray:
     if cells.dtype.kind in "iufb":
         return cells.to_numpy()
-    words = cells.fillna("").astype(str).str.strip().to_numpy(object)
+    words = cells.fillna("").astype(str).str.strip().str.normalize("NFC").to_numpy(object)
     try:
         return np.fromiter(map(dialect.number, words), float, len(words))
     except ValueError:
