@@ -112,8 +112,8 @@ def predict(
     def run(task: Task) -> dict[str, Any]:
         check_output(task.output, overwrite)
         scan = read_any(task.source, task.depth, options, camera) if many else scans.pop()
-        scan = scan if mesh_points else with_enough_points(segmenter.card, scan, units, seed)
-        found = label_scan(segmenter, scan, category=category, views=views, up=up, units=units)
+        scan = scan if mesh_points else with_enough_points(segmenter.card, scan, seed)
+        found = label_scan(segmenter, scan, category=category, views=views, up=up)
         painted = paint or (scan.colors is None and task.output.suffix.lower() == ".ply")
         labelled = Labelled(
             scan,

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sscn.data.formats.units import metres_per_unit
 from sscn.data.sample import UNLABELLED, Sample
+from sscn.inference.card import Card
 from sscn.inference.segmenter import Labelling, Segmenter
 from sscn.sparse.voxels import voxelize
 
@@ -13,12 +15,17 @@ TILE_POINTS = 2_000_000
 _OVERLAP = 32  # voxels
 
 
+def voxel_side(card: Card, units: str | None) -> float:
+    """In these units; without any, in those of the model's training files."""
+    return card.input.voxel_size / metres_per_unit(units or card.units or "m")
+
+
 def infer_in_tiles(segmenter: Segmenter, scene: Sample, views: int | None, up: str | None) -> Labelling:
     """For the metric layout. A scene that fits one tile gets exactly the labels of `Segmenter.infer`."""
     if len(scene) <= TILE_SITES:
         return segmenter.infer(scene, views, up=up)
     cloud = scene.subset(scene.usable)
-    sites, member, site_of_point = _voxels(cloud.points, segmenter.card.input.voxel_size)
+    sites, member, site_of_point = _voxels(cloud.points, voxel_side(segmenter.card, scene.units))
     if len(sites) <= TILE_SITES and len(cloud) <= TILE_POINTS:
         return segmenter.infer(scene, views, up=up)
     # With the outermost points in every tile, each has the scene's centre, floor and grid.

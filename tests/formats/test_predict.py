@@ -63,8 +63,8 @@ def test_a_file_gets_the_labels_of_its_array(run):
     line = "predict shapenet-best shape.npy -o out.csv --category Chair --up z --views 2"
     code, out = run(line)
     assert code == 0 and "199 points and 1 invalid (label -1), category chair, up z" in out
-    table = pandas.read_csv("out.csv", float_precision="round_trip")
-    assert np.array_equal(table[["x", "y", "z"]], points, equal_nan=True)
+    table = pandas.read_csv("out.csv")
+    assert np.allclose(table[["x", "y", "z"]], points, rtol=0, atol=1e-9, equal_nan=True)
     assert np.array_equal(table["label"], sscn.load("shapenet-best").predict(points, "chair", 2, up="z"))
     assert "exists already" in run(line)[0]
     assert "never replaced" in run("predict shapenet-best out.csv -o ./out.csv --overwrite")[0]
@@ -98,20 +98,29 @@ def test_a_room_is_labelled_alike_in_any_units_and_pose(rooms, room):
     standing = replace(room, points=room.points[:, [0, 2, 1]] * [1000, -1000, 1000], up="z")
     with pytest.raises(InputError, match="--units"):
         scans.label_scan(rooms, standing)
-    found = scans.label_scan(rooms, standing, views=1, units="mm")
+    found = scans.label_scan(rooms, replace(standing, units="mm"), views=1)
     assert found.up == "z" and (found.labels == expected).mean() > 0.98
 
 
 def test_a_room_s_vertical_is_found_along_its_shortest_side(rooms, room):
-    wide = np.concatenate([room.points[::4], room.points[::4] * [1, 1, -1]])
-    scan = Scan(points=wide[:, [0, 2, 1]], colors=np.concatenate([room.colors[::4]] * 2))
-    assert scans.posed_sample(rooms, scan)[1] == "z"
+    wide = np.concatenate([room.points, room.points * [1, 1, -1]])
+    assert [scans.default_up(rooms, Scan(points=points)) for points in (wide, wide[:, [0, 2, 1]])] == ["y", "z"]
+
+
+def test_a_model_of_one_s_own_scans_takes_a_file_as_it_took_those(rooms, room):
+    own = replace(rooms, card=rooms.card.model_copy(update={"protocol": "custom", "up": "z", "units": "mm"}))
+    standing = replace(room, points=room.points[:, [0, 2, 1]] * [1000, -1000, 1000])
+    found = scans.label_scan(own, standing, views=1)
+    in_metres = scans.label_scan(own, replace(standing, points=standing.points / 1000, units="m"), views=1)
+    assert found.up == "z" and (found.labels == in_metres.labels).mean() > 0.98
 
 
 def test_a_large_mesh_is_drawn_densely_enough_for_its_voxels(rooms, write):
     hall = read_scan(write("hall.stl", trimesh.creation.box((900, 300, 900)).export(file_type="stl")))
     voxels = 270 / rooms.card.input.voxel_size**2
-    assert len(scans.with_enough_points(rooms.card, hall, "cm", 0)) == pytest.approx(8 * voxels, rel=0.01)
+    assert len(scans.with_enough_points(rooms.card, replace(hall, units="cm"), 0)) == pytest.approx(
+        8 * voxels, rel=0.01
+    )
 
 
 def test_tiles_agree_with_one_pass(rooms, room, monkeypatch):

@@ -42,6 +42,7 @@ def read_npy(path: Path, options: ReadOptions) -> Scan:
 
 def read_npz(path: Path, options: ReadOptions) -> Scan:
     with path.open("rb") as file, parsing("NPZ"), np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        assert archive.zip is not None
         check_count(sum(entry.file_size for entry in archive.zip.infolist()), "bytes, unpacked,", MAX_BYTES)
         arrays, notes = {}, []
         for name, key in zip(tidy_names(archive.files), archive.files, strict=True):
@@ -54,7 +55,7 @@ def read_npz(path: Path, options: ReadOptions) -> Scan:
     if axes := find_axes(arrays):
         if len({arrays[axis].shape for axis in axes}) > 1:
             raise InputError("the arrays x, y and z differ in shape")
-        scan = named_scan(record_columns(np.rec.fromarrays([arrays.pop(axis).ravel() for axis in axes], names="x,y,z")))
+        scan = named_scan({axis: arrays.pop(axis).ravel() for axis in axes})
     else:
         tables = [name for name, array in arrays.items() if array.ndim > 1 or array.dtype.names]
         chosen = [name for name in _POINTS if name in tables][:1] or [name for name in tables if name not in _COLORS]

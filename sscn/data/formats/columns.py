@@ -143,7 +143,7 @@ def _counts_rows(column: np.ndarray) -> bool:
 
 def _first_channel(values: Sequence[np.ndarray], start: int) -> int | None:
     """Where three columns in a row look like colours: after the coordinates, an intensity, normals, or both."""
-    likeness = {}
+    likeness: dict[int, float] = {}
     for first in (start, start + 1, start + 3, start + 4):
         triple = values[first : first + 3]
         if len(triple) == 3 and all(column.dtype.kind in "iuf" for column in triple):

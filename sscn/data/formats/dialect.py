@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from sscn.data.formats.columns import BRACKETED, NAME_THEM, find_axes, tidy_names
 from sscn.errors import InputError
 
-MISSING = ("", "nan", "NaN", "NAN", "-nan", "-NaN", "nan(ind)", "-nan(ind)", "1.#QNAN", "-1.#IND", "NA", "N/A", "n/a")
-MISSING += ("#N/A", "#NV", "#NUM!", "#VALUE!", "#DIV/0!", "null", "NULL")
+MISSING = (
+    *("", "nan", "NaN", "NAN", "-nan", "-NaN", "nan(ind)", "-nan(ind)", "1.#QNAN", "-1.#IND", "NA", "N/A", "n/a"),
+    *("#N/A", "#NV", "#NUM!", "#VALUE!", "#DIV/0!", "null", "NULL"),
+)
 COMMENT = r"[ \t]*\"?(?:#(?!N/A|NV\b|NUM!|VALUE!|DIV/0!)|//|%)"
 MAX_COLUMNS = 256
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from sscn.data.formats.checks import MAX_FACES, MAX_TEXT_MESH_BYTES, check_count, check_whole, parsing
-from sscn.data.formats.columns import Columns, named_scan, record_columns, split_colors
+from sscn.data.formats.columns import Columns, named_scan, plain_column, record_columns, split_colors, tidy_names
 from sscn.data.formats.dialect import MAX_COLUMNS, Dialect, Layout
 from sscn.data.formats.scan import ReadOptions, Scan
 from sscn.data.formats.surface import Mesh
@@ -45,8 +45,12 @@ def read_ply(path: Path, options: ReadOptions) -> Scan:
         if next(iter(elements)) != "vertex" or any(kind == "list" for kind, *_ in vertex.properties):
             raise InputError("the vertices must come first in a PLY file, and have no list properties")
         order = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}[encoding]
-        fields = [(" ".join(name), np.dtype(_PLY_TYPES.get(kind, kind))) for kind, *name in vertex.properties]
-        record = np.dtype(fields).newbyteorder(order)
+        record = np.dtype(
+            [
+                (" ".join(name), order + np.dtype(_PLY_TYPES.get(kind, kind)).str[1:])
+                for kind, *name in vertex.properties
+            ]
+        )
         if face is not None:
             check_count(face.count, "faces", MAX_FACES)
         if face is not None and encoding == "ascii":
@@ -98,7 +102,7 @@ def check_faces(lines: list[bytes], count: int) -> None:
 
 def _header(file: BinaryIO, last: str) -> list[list[str]]:
     """The words of each line, up to the one that begins with `last`."""
-    lines = []
+    lines: list[list[str]] = []
     while len(lines) < _LONGEST_HEADER and (line := file.readline(10_000)):
         lines.append(line.decode("utf-8-sig", errors="replace").split())
         if lines[-1][:1] == [last]:
@@ -114,7 +118,7 @@ def _records(file: BinaryIO, record: np.dtype, count: int, lines_before: int | N
         check_whole((Path(file.name).stat().st_size - file.tell()) // record.itemsize, count)
         return record_columns(np.fromfile(file, record, count))
     kinds = record_columns(np.empty(0, record))
-    text = b"\n" * lines_before + b"".join(islice(filter(bytes.strip, file), count))
+    text = b"\n" * lines_before + b"".join(islice((line for line in file if line.strip()), count))
     every = tuple(range(len(kinds)))
     values = parse_rows(text, Layout(Dialect(" ", "."), lines_before, len(kinds), every), every)
     check_whole(len(values[0]), count)
@@ -145,9 +149,8 @@ def _ply_faces(path: Path, count: int) -> tuple[np.ndarray, Columns]:
     faces, data = triangulate_quads(loaded["faces"]), loaded["metadata"]["_ply_raw"]["face"]["data"]
     names = data if isinstance(data, dict) else data.dtype.names
     single = [name for name in names if data[name].dtype.kind in "iuf" and data[name].size == count == len(faces)]
-    return faces, record_columns(
-        np.rec.fromarrays([data[name].ravel() for name in single], names=single)
-    ) if single else {}
+    columns = zip(tidy_names(single), single, strict=True)
+    return faces, {name: plain_column(data[stored].ravel()) for name, stored in columns}
 
 
 def _compressed_pcd(path: Path, file: BinaryIO, count: int) -> Scan:
@@ -164,7 +167,7 @@ def _compressed_pcd(path: Path, file: BinaryIO, count: int) -> Scan:
     if len(attributes.get("positions", ())) != count:
         raise ValueError("its points cannot be unpacked")
     triples = {"positions": "xyz", "colors": "rgb", "normals": ("normal_x", "normal_y", "normal_z")}
-    columns = {}
+    columns: Columns = {}
     for name, values in attributes.items():
         columns |= dict(zip(triples.get(name, [name.lower()]), values.T.copy(), strict=False))
     return named_scan(columns)

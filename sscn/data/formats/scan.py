@@ -86,13 +86,15 @@ class Scan:
             return self.mesh.bounds
         return np.array([[np.nanmin(axis), np.nanmax(axis)] for axis in self.points.T]).T
 
-    def sample(self, category: str | None = None, *, labels: np.ndarray | None = None, metres: bool = True) -> Sample:
-        """For a `Segmenter`. The points are in metres if the units are known, unless `metres` is off."""
+    def sample(self, category: str | None = None, *, labels: np.ndarray | None = None) -> Sample:
+        """For a `Segmenter`: in metres if the units are known, and otherwise in the file's own numbers."""
         bare = Sample(name=self.name, cloud=self.points, colors=self.colors, category=category, labels=labels)
         if self.depth is not None:
             return replace(bare, cloud=None, depth=self.depth, intrinsics=self.intrinsics)
-        scale = metres_per_unit(self.units) if metres and self.units else 1
-        return bare if scale == 1 else replace(bare, cloud=self.points * scale)
+        if self.units is None:
+            return bare
+        scale = metres_per_unit(self.units)
+        return replace(bare, cloud=self.points if scale == 1 else self.points * scale, units="m")
 
     def with_surface(self, mesh: Mesh, count: int, seed: int) -> "Scan":
         """With `count` points drawn evenly on this mesh, in place of its own."""

@@ -68,7 +68,7 @@ class Mesh:
         voted, winners = np.unique(faces, return_index=True)
         result = np.full(len(self.faces), -1, labels.dtype)
         result[voted] = choices[winners] - 1
-        centres = sum(self.vertices[corner] for corner in self.faces.T) / np.float64(3)
+        centres = sum((self.vertices[corner] for corner in self.faces.T), np.zeros(3)) / 3
         missed = (result < 0) & np.isfinite(centres).all(axis=1)
         result[missed] = labels[KDTree(points).query(centres[missed])[1]]
         return result

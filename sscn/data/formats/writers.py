@@ -93,7 +93,8 @@ class Labelled:
             {".csv": self._csv, ".ply": self._ply, ".npz": self._npz, ".png": self._png}[suffix](file)
 
     def _csv(self, file: BinaryIO) -> None:
-        import pyarrow.csv  # ten times as fast as pandas, and it too writes every digit that a float needs
+        # Many times as fast as pandas, and it too writes every digit that a float needs.
+        import pyarrow.csv  # type: ignore[import-untyped]
 
         columns = _split(self._points(), "xyz") | {"label": self.labels}
         if self.all_columns:
