@@ -3,13 +3,14 @@ import streamlit as st
 from sscn.ui.pickers import IN_URL, pick_sample
 
 ABOUT = {
-    "Labels": "Errors gather where parts meet, and confidence falls there too. Tilt the sample to see if the model copes.",
+    "Labels": "Look for where the model is wrong, and whether it was unsure there. Tilt the sample to see if it copes.",
     "Layers": "Step through the network: an SSC keeps its sites, and only a stride changes them. Colour is the output.",
     "Worst samples": "The validation samples on which the model scored lowest. Click one to see why.",
 }
 
 top = st.container(horizontal=True, vertical_alignment="bottom")
 top.title("Predict")
+tools = top.container(horizontal=True, width="content")
 view = top.segmented_control(
     "View", ABOUT, default="Labels", required=True, key="look", label_visibility="collapsed", **IN_URL
 )
@@ -20,7 +21,7 @@ with st.spinner("Starting the engine. The first time, its kernels are compiled t
     from sscn.ui.predict_controls import offer_checkpoint, pick_models, pick_request
     from sscn.ui.tradeoff import show_tradeoff
 
-with top:
+with tools:
     offer_checkpoint()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     models, on_offer = pick_models(picked)
@@ -35,13 +36,11 @@ elif view == "Layers":
     panels.show_layers(picked, request, models)
 else:
     outcomes = [panels.outcome_of(model, picked, request) for model in models]
-    with st.container():  # always there, so that the panes below keep their place
-        panels.mark_training_sample(picked, models)
     panels.show_predictions(picked, request, outcomes)
     scores, tradeoff = st.columns([2, 3], gap="medium")
     with scores:
         panels.show_scores(picked, request, outcomes)
     with tradeoff:
         show_tradeoff(on_offer, [model.name for model in models], "tradeoff", 260)
-    with top:
+    with tools:
         panels.offer_labels(picked, outcomes)

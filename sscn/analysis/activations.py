@@ -35,10 +35,17 @@ class Probe:
     inputs: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     places: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     values: np.ndarray = field(default_factory=lambda: np.empty(0))
+    axes: np.ndarray = field(default_factory=lambda: np.eye(3))
+    """Its rows are the edges of an input voxel."""
     _spacing: int = 1
 
     def start(self, network: nn.Module, inputs: tuple[SparseTensor]) -> None:
         self.layers, self._spacing, self.inputs = [], 1, _places(inputs[0], 1)
+
+    def turn(self, matrix: np.ndarray) -> None:
+        """Undoes this rotation of the input."""
+        turned = (np.einsum("pi,ij->pj", rows, matrix) for rows in (self.inputs, self.places, self.axes))
+        self.inputs, self.places, self.axes = turned
 
     def record(self, kind: str | None, module: Any, inputs: Any, output: SparseTensor | Tensor) -> None:
         stride = module.conv.stride[0] if isinstance(output, Tensor) else module.window.stride

@@ -1,12 +1,14 @@
 """Scenes of a sample: its colours, labels and voxels, a model's errors and confidence, and a layer's sites."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sscn.data.sample import UNLABELLED, Sample
-from sscn.figures.palette import UNLABELLED_COLOR, class_color, color_table, layer_colors
+from sscn.figures.cubes import cubes
+from sscn.figures.palette import UNLABELLED_COLOR, color_table
 from sscn.figures.scene import (
     Figure,
     Group,
@@ -20,10 +22,10 @@ from sscn.figures.scene import (
 
 if TYPE_CHECKING:  # they load torch and the kernels, which drawing a sample does not need
     from sscn.analysis.activations import Probe
-    from sscn.analysis.growth import Growth
     from sscn.analysis.voxel_sweep import Voxels
 
 _RIGHT, _WRONG = "#a9c4dc", "#d55e00"
+_FINE_MARKER = 2.4  # in a narrow pane, larger ones run together
 
 
 def view_of(sample: Sample) -> View:
@@ -47,23 +49,25 @@ class Scenes:
         self._points = sample.points[sample.usable]
         if rotation is not None and not np.array_equal(rotation, np.eye(3)):
             self._points = np.einsum("ij,pj->pi", rotation, self._points)
-        self._view, self._extent = view_of(sample), extent_of(self._points)
+        self._extent = extent_of(self._points)
+        size = _FINE_MARKER if len(self._points) > 1000 else None
+        self._look: dict[str, Any] = {"view": view_of(sample), "extent": self._extent, "marker_size": size}
 
     def colors(self) -> Figure:
         """Its own, or else by height."""
         if self._sample.colors is None:
-            return scalar_cloud(self._points, self._points[:, 1], "height", view=self._view, extent=self._extent)
-        return colored_cloud(self._points, self._sample.colors[self._usable], view=self._view, extent=self._extent)
+            return scalar_cloud(self._points, self._points[:, 1], "height", **self._look)
+        return colored_cloud(self._points, self._sample.colors[self._usable], **self._look)
 
     def depth(self) -> Figure:
-        return scalar_cloud(self._points, -self._points[:, 2], "metres", view=self._view, extent=self._extent)
+        return scalar_cloud(self._points, -self._points[:, 2], "metres", **self._look)
 
     def labels(self, labels: np.ndarray, class_names: Sequence[str]) -> Figure:
-        return labelled_cloud(self._points, labels[self._usable], class_names, view=self._view, extent=self._extent)
+        return labelled_cloud(self._points, labels[self._usable], class_names, **self._look)
 
     def confidence(self, confidence: np.ndarray) -> Figure:
         values = confidence[self._usable]
-        return scalar_cloud(self._points, values, "probability", limits=(0, 1), view=self._view, extent=self._extent)
+        return scalar_cloud(self._points, values, "probability", limits=(0, 1), **self._look)
 
     def errors(self, prediction: np.ndarray) -> Figure:
         return self._scored({"right": _RIGHT, "wrong": _WRONG}, prediction != self._sample.labels)
@@ -77,27 +81,25 @@ class Scenes:
         return self._grouped({"the same": _RIGHT, "different": _WRONG}, first != second)
 
     def voxels(self, voxels: "Voxels", voxel_size: float, class_names: Sequence[str]) -> Figure:
-        size = self._marker_size(voxel_size)
         if voxels.labels is None:
-            heights = voxels.centres[:, 1]
-            figure = scalar_cloud(voxels.centres, heights, "height", view=self._view, extent=self._extent)
+            draw, values = partial(scalar_cloud, name="height", **self._look), voxels.centres[:, 1]
         else:
-            figure = labelled_cloud(voxels.centres, voxels.labels, class_names, view=self._view, extent=self._extent)
-        return _as_squares(figure, size)
+            draw, values = partial(labelled_cloud, class_names=class_names, **self._look), voxels.labels
+        return cubes(draw, voxels.centres, values, voxel_size * np.eye(3), self._extent.radius)
 
     def layer(self, probe: "Probe", value_name: str) -> tuple[Figure, Figure]:
         """The network's input, and the probed layer. The grid is laid over the sample, so that one camera suits all."""
-        grid = extent_of(probe.inputs)
+        grid, spacing = extent_of(probe.inputs), probe.layers[probe.index].spacing
         zoom = self._extent.radius / grid.radius
         inputs, places = ((cells - grid.center) * zoom + self._extent.center for cells in (probe.inputs, probe.places))
-        extent = extent_of(inputs, places)
-        before = grouped_cloud([Group("active", class_color(0), inputs)], view=self._view, extent=extent)
-        after = scalar_cloud(places, probe.values, value_name, view=self._view, extent=extent)
-        spacing = probe.layers[probe.index].spacing
-        return _as_squares(before, self._marker_size(zoom)), _as_squares(after, self._marker_size(zoom * spacing))
-
-    def _marker_size(self, voxel_size: float) -> float:
-        return float(np.clip(110 * voxel_size / self._extent.radius, 2, 36))
+        reach = 0.3 * zoom * spacing  # of coarse cubes, past their centres
+        extent = extent_of(inputs, places - reach, places + reach)
+        look, edges = self._look | {"extent": extent}, zoom * probe.axes
+        active = partial(labelled_cloud, class_names=["active"], **look)
+        return (
+            cubes(active, inputs, np.zeros(len(inputs), int), edges, extent.radius),
+            cubes(partial(scalar_cloud, name=value_name, **look), places, probe.values, spacing * edges, extent.radius),
+        )
 
     def _scored(self, colors: dict[str, str], group: np.ndarray) -> Figure:
         unlabelled = self._sample.labels == UNLABELLED
@@ -108,25 +110,4 @@ class Scenes:
     def _grouped(self, colors: dict[str, str], group: np.ndarray) -> Figure:
         group = group[self._usable]
         groups = [Group(*entry, self._points[group == index]) for index, entry in enumerate(colors.items())]
-        return grouped_cloud(groups, view=self._view, extent=self._extent)
-
-
-def _as_squares(figure: Figure, size: float) -> Figure:
-    for trace in figure["data"]:
-        trace["marker"] |= {"symbol": "square", "size": size}
-    return figure
-
-
-def growth_scenes(growth: "Growth", layer: int, view: View, cut_open: bool) -> tuple[Figure, Figure]:
-    """SC and SSC after `layer` layers, at one scale. The cut takes off the new sites in the half nearest the eye."""
-    colors = [class_color(0), *layer_colors(len(growth.sc_sites) - 1)]
-    inputs = Group("input", colors[0], growth.centres[growth.woken_by == 0])
-    kept = (growth.centres[:, 2] <= np.median(inputs.points[:, 2])) | (not cut_open)
-    woken = [Group(f"layer {n}", colors[n], growth.centres[(growth.woken_by == n) & kept]) for n in range(1, layer + 1)]
-    extent = extent_of(growth.centres)
-    marker_size = float(np.clip(110 * growth.voxel_size / extent.radius, 2, 6))
-    sc, ssc = (
-        grouped_cloud(groups, view=view, extent=extent, marker_size=marker_size)
-        for groups in ([inputs, *woken], [inputs])
-    )
-    return sc, ssc
+        return grouped_cloud(groups, **self._look)

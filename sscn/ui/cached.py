@@ -6,19 +6,17 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from sscn.ui.pickers import Picked
+from sscn.ui.uploads import current_upload
 
 if TYPE_CHECKING:
     from sscn.analysis.activations import Probe
-    from sscn.analysis.growth import Growth
     from sscn.analysis.voxel_sweep import Step, Voxels
+    from sscn.data.sample import Sample
+    from sscn.experiments.own_file import OwnFile
     from sscn.experiments.prediction import Prediction, Predictor, Request
     from sscn.inference.segmenter import Segmenter
 
 _Version = tuple[Path, int]
-
-
-def growth_of(picked: Picked, voxels_across: int, layers: int) -> "Growth":
-    return _growth(picked, picked.key, voxels_across, layers)
 
 
 def segmenter_of(checkpoint: Path) -> "Segmenter":
@@ -42,15 +40,12 @@ def sweep_of(picked: Picked, sizes: dict[float, float]) -> "dict[float, Step]":
     return _sweep(picked, picked.key, sizes)
 
 
+def _source(picked: Picked) -> "Sample | OwnFile":
+    return current_upload().file if picked.uploaded else picked.sample
+
+
 def _version(checkpoint: Path) -> _Version:
     return checkpoint, checkpoint.stat().st_mtime_ns
-
-
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _growth(_picked: Picked, sample_key: object, voxels_across: int, layers: int) -> "Growth":
-    from sscn.analysis.growth import grow
-
-    return grow(_picked.sample.points[_picked.sample.usable], voxels_across, layers)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Loading the model. The first time, its kernels are compiled too.")
@@ -70,7 +65,7 @@ def _predictor(version: _Version) -> "Predictor":
 
 @st.cache_resource(max_entries=24, show_spinner=False)
 def _prediction(version: _Version, _picked: Picked, sample_key: object, request: "Request") -> "Prediction":
-    return _predictor(version).predict(_picked.sample, request)
+    return _predictor(version).predict(_source(_picked), request)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
@@ -78,7 +73,7 @@ def _probe(
     version: _Version, _picked: Picked, sample_key: object, request: "Request", layer: int, plane: int | None
 ) -> "Probe":
     rotation = _prediction(version, _picked, sample_key, request).rotation
-    return _predictor(version).inspect(_picked.sample, request, rotation, layer, plane)
+    return _predictor(version).inspect(_source(_picked), request, rotation, layer, plane)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)

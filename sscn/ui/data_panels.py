@@ -52,8 +52,8 @@ def show_voxels(picked: Picked) -> None:
 
     points = scenes.colors() if sample.labels is None else scenes.labels(sample.labels, classes)
     panes = {"Points": points, f"Voxels of size {sizes[chosen]:.3g}": scenes.voxels(voxels, sizes[chosen], classes)}
-    show_scenes(panes, key="sample view", height=340, camera_key=picked.kind())
-    charts = sweep_charts(sweep_of(picked, sizes), chosen, title, 250)
+    show_scenes(panes, key="sample view", height=290, camera_key=picked.kind())
+    charts = sweep_charts(sweep_of(picked, sizes), chosen, title, 220)
     for number, (column, chart) in enumerate(zip(st.columns(len(charts), gap="medium"), charts, strict=True)):
         with column:
             show_chart(chart, f"sweep {number}", config={"displayModeBar": False})

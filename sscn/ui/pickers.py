@@ -73,7 +73,7 @@ def pick_sample(uploads: bool = True) -> Picked:
         with own:
             upload = pick_upload() if uploads else None
         if upload:
-            return Picked(replace(dataset, fingerprint=upload.key), _UPLOAD, upload.sample)
+            return Picked(replace(dataset, fingerprint=upload.key), _UPLOAD, upload.file.sample)
         with choice:
             return _pick_among(dataset)
 
@@ -113,7 +113,8 @@ def _find_named(dataset: Dataset) -> None:
         return
     for split_name in sorted(dataset.splits, key=lambda split_name: split_name != st.query_params.get("split", "val")):
         if name in (names := dataset.split(split_name).names):
-            return _set_sample(dataset, split_name, names.index(name))
+            _set_sample(dataset, split_name, names.index(name))
+            return
     st.warning(plain(f"{dataset.name} has no sample named {name[:100]}."))
 
 

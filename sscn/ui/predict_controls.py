@@ -14,7 +14,7 @@ from sscn.ui.access import is_guest
 from sscn.ui.cached import segmenter_of
 from sscn.ui.pickers import IN_URL, Picked, obey_link
 from sscn.ui.text import errors_shown
-from sscn.ui.uploads import current_upload, kept_file, naming_only_files, saved
+from sscn.ui.uploads import kept_file, naming_only_files, saved
 
 _GUEST_VIEWS = 10
 _LOADED = "loaded checkpoint"
@@ -40,7 +40,7 @@ class _Loaded(NamedTuple):
 def offer_checkpoint() -> None:
     if is_guest():
         return
-    with st.popover("Load a checkpoint"), errors_shown():
+    with st.popover("Load a checkpoint", size="small"), errors_shown():
         file = kept_file("A run's model.safetensors", "own checkpoint", type="safetensors")
         loaded = st.session_state.get(_LOADED)
         if file and (loaded is None or loaded.file_id != file.file_id):
@@ -87,7 +87,7 @@ def pick_request(picked: Picked, models: list[Model]) -> Request:
         category = st.selectbox("Category", categories, None, key="as", placeholder="likeliest", width=140, **IN_URL)
         request = request._replace(category=category)
     if picked.uploaded:
-        return request._replace(posed=False, up="y" if current_upload().upright and not tilt else None)
+        return request._replace(posed=False)
     if is_cloud and any(card.protocol == "aligned" for card in cards):
         advice = "A model of aligned shapes tries all 24 quarter turns, and keeps the one of which it is surest."
         return request._replace(posed=not st.toggle("Find the pose", key="orient", help=advice, **IN_URL))

@@ -13,7 +13,7 @@ from sscn.experiments.describe import count_text
 from sscn.experiments.prediction import Prediction, Request
 from sscn.experiments.turning import rotation_matrix
 from sscn.figures.layer_chart import layer_chart
-from sscn.figures.palette import label_image
+from sscn.figures.palette import depth_image, label_image
 from sscn.figures.samples import Scenes, error_image
 from sscn.figures.scene import Figure
 from sscn.inference.card import Card
@@ -43,65 +43,74 @@ def outcome_of(model: Model, picked: Picked, request: Request) -> Outcome:
 
 
 def show_predictions(picked: Picked, request: Request, outcomes: list[Outcome]) -> None:
-    sample, first = picked.sample, outcomes[0]
-    # An upload stands as the model set it up. A data set's sample lies as the user turned it, to show what was asked.
-    pose = rotation_matrix(request.turn, request.tilt)
-    scenes = Scenes(sample, first.prediction.rotation @ pose if picked.uploaded else pose)
+    sample, pose = picked.sample, rotation_matrix(request.turn, request.tilt)
+    if picked.uploaded and not (current_upload().file.knows_up or request.turn or request.tilt):
+        pose = outcomes[0].prediction.rotation
+    scenes = Scenes(sample, pose)
     if sample.labels is None:
         panes = {"Input": scenes.colors()}
     else:
         panes = {"Truth": scenes.labels(sample.labels, picked.dataset.taxonomy.classes)}
-    panes |= _alone(scenes, first) if len(outcomes) == 1 else _together(scenes, *outcomes)
+    with st.container():  # always there, so that the panes below are not built anew
+        with st.container(horizontal=True, vertical_alignment="center"):
+            panes |= _alone(scenes, *outcomes) if len(outcomes) == 1 else _together(scenes, *outcomes)
+            _mark_training_sample(picked, outcomes)
+        if sample.depth is not None:
+            _show_images(picked, outcomes)
     show_scenes(panes, key="sample view", camera_key=picked.kind())
-    if sample.depth is not None:
-        _show_images(picked, outcomes)
 
 
 def _alone(scenes: Scenes, outcome: Outcome) -> dict[str, Figure]:
-    shown = ("Labels", "Confidence") if outcome.score is None else ("Labels", "Errors", "Confidence")
-    return {what.replace("Labels", "Prediction"): _pane(scenes, outcome, what) for what in shown}
+    panes = {_with_score("Prediction", outcome): _pane(scenes, outcome, "Labels")}
+    return panes | {what: _pane(scenes, outcome, what) for what in _other_panes([outcome])}
 
 
 def _together(scenes: Scenes, first: Outcome, second: Outcome) -> dict[str, Figure]:
-    scored = first.score is not None and second.score is not None
-    options = ["Labels", "Errors", "Confidence"] if scored else ["Labels", "Confidence"]
+    options = ["Labels", *_other_panes([first, second])]
     what = st.segmented_control(
         "Panes", options, default="Labels", required=True, key="panes", label_visibility="collapsed", **IN_URL
     )
     panes = {
-        f"{letter}: {outcome.model.name}": _pane(scenes, outcome, what)
+        f"{_with_score(letter, outcome)} · {outcome.model.name}": _pane(scenes, outcome, what)
         for letter, outcome in (("A", first), ("B", second))
     }
     labels = first.prediction.labels, second.prediction.labels
-    if scored:
+    if "Errors" in options:
         panes["Which is right"] = scenes.who_is_right(*labels)
     elif first.card.taxonomy == second.card.taxonomy:
         panes["Where they differ"] = scenes.differences(*labels)
     return panes
 
 
+def _other_panes(outcomes: list[Outcome]) -> list[str]:
+    return ["Confidence"] if any(outcome.score is None for outcome in outcomes) else ["Errors", "Confidence"]
+
+
+def _with_score(title: str, outcome: Outcome) -> str:
+    return title if outcome.score is None else f"{title}: {outcome.score:.1f} %"
+
+
 def _pane(scenes: Scenes, outcome: Outcome, what: str) -> Figure:
+    labels, confidence = outcome.prediction.labels, outcome.prediction.confidence
     if what == "Labels":
-        return scenes.labels(outcome.prediction.labels, outcome.card.taxonomy.classes)
-    return (
-        scenes.errors(outcome.prediction.labels)
-        if what == "Errors"
-        else scenes.confidence(outcome.prediction.confidence)
-    )
+        return scenes.labels(labels, outcome.card.taxonomy.classes)
+    return scenes.errors(labels) if what == "Errors" else scenes.confidence(confidence)
 
 
 def _show_images(picked: Picked, outcomes: list[Outcome]) -> None:
+    """Images of labels stand above the panes that show the same."""
     sample, first = picked.sample, outcomes[0]
     assert sample.depth is not None and sample.colors is not None
-    images = {"Photograph": sample.colors}
-    if sample.labels is not None:
-        images["Truth"] = label_image(sample.labels)
+    images = {"Photograph": sample.colors} if sample.labels is None else {"Truth": label_image(sample.labels)}
     for name, outcome in zip(("Prediction",) if len(outcomes) == 1 else "AB", outcomes, strict=True):
         images[name] = label_image(outcome.prediction.labels)
     if len(outcomes) == 1 and first.score is not None and sample.labels is not None:
         images["Errors"] = error_image(sample.labels, first.prediction.labels)
+    if sample.labels is None:
+        images["Depth"] = depth_image(sample.depth)[0]
+    images.setdefault("Photograph", sample.colors)
     for column, (name, pixels) in zip(st.columns(len(images), gap="xsmall"), images.items(), strict=True):
-        column.image(pixels.reshape(*sample.depth.shape, 3), name, width="stretch")
+        column.image(pixels.reshape(*sample.depth.shape, -1), width="stretch", alt=name)
 
 
 def show_scores(picked: Picked, request: Request, outcomes: list[Outcome]) -> None:
@@ -112,16 +121,15 @@ def show_scores(picked: Picked, request: Request, outcomes: list[Outcome]) -> No
             row.metric(letter + name, f"{outcome.score:.1f} %", width="content")
         elif prediction.category:
             row.metric(f"{letter}Category", plain(prediction.category), width="content")
-        searched = not request.posed and outcome.card.protocol == "aligned"
-        over = f"Over {prediction.views} view(s){' and the search for the pose' * searched}."
+        over = f"Over {prediction.views} view(s){'' if request.posed else ', and any search for the pose'}."
         row.metric("FLOPs", count_text(prediction.flops), width="content", help=over)
         how = f"From points to labels, timed once on this machine. {over}"
         row.metric("Latency", f"{prediction.seconds * 1000:,.0f} ms", width="content", help=how)
         st.caption(plain(" ".join(_remarks(picked, outcome))))
 
 
-def mark_training_sample(picked: Picked, models: list[Model]) -> None:
-    names = [model.name for model in models if model.card.dataset == picked.dataset.name]
+def _mark_training_sample(picked: Picked, outcomes: list[Outcome]) -> None:
+    names = [outcome.model.name for outcome in outcomes if outcome.card.dataset == picked.dataset.name]
     if names and picked.split == "train":
         text = f"{' and '.join(dict.fromkeys(names))} trained on this sample: expect less on new ones"
         st.badge(plain(text), color="orange")
@@ -187,9 +195,9 @@ def offer_labels(picked: Picked, outcomes: list[Outcome]) -> None:
     """A file is written only once its button is clicked."""
     if is_guest():
         return
-    scan = current_upload().scan if picked.uploaded else None
+    scan = current_upload().file.scan if picked.uploaded else None
     suffixes = [suffix for suffix in OUTPUT_SUFFIXES if suffix != ".png" or picked.sample.depth is not None]
-    with st.popover("Download the labels"):
+    with st.popover("Download the labels", size="small"):
         st.caption("One label for each point, in the sample's own order and coordinates.")
         for number, outcome in enumerate(outcomes):
             st.text(outcome.model.name)
@@ -206,4 +214,7 @@ def labels_file(picked: Picked, scan: Scan | None, outcome: Outcome, suffix: str
         points = np.full((len(sample), 3), np.nan)
         points[sample.usable] = sample.points[sample.usable]
         scan = Scan(name=sample.name, points=points, colors=sample.colors, depth=sample.depth)
-    return Labelled(scan, prediction.labels, outcome.card.taxonomy.classes, prediction.confidence).to_bytes(suffix)
+    paint = label_image if scan.colors is None and suffix == ".ply" else None
+    return Labelled(scan, prediction.labels, outcome.card.taxonomy.classes, prediction.confidence, paint).to_bytes(
+        suffix
+    )

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -12,8 +11,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from sscn.data import formats
-from sscn.data.sample import Intrinsics, Sample
+from sscn.data.sample import Intrinsics
 from sscn.errors import InputError
+from sscn.experiments.own_file import OwnFile
 from sscn.ui.access import is_guest
 from sscn.ui.text import plain
 
@@ -22,10 +22,7 @@ _AXES = ("y", "z", "x", "-y", "-z", "-x")
 
 
 class Upload(NamedTuple):
-    scan: formats.Scan
-    sample: Sample
-    """In metres and with Y up, as far as the file or the user has said."""
-    upright: bool
+    file: OwnFile
     key: str
     """No other file, setting or session has the same."""
 
@@ -76,7 +73,7 @@ def pick_upload() -> Upload | None:
     if not shown:
         return None
     upload = _frame(file) if Path(file.name).suffix.lower() in formats.IMAGE_SUFFIXES else _cloud(file)
-    scan = upload.scan
+    scan = upload.file.scan
     what = {"cloud": "points", "mesh": "points drawn on the mesh", "frame": "pixels"}[scan.kind]
     st.caption(plain(" ".join([f"{len(scan) - scan.dropped:,} {what}.", *scan.notes])))
     if scan.dropped:
@@ -99,7 +96,7 @@ def _cloud(file: UploadedFile) -> Upload:
         _AXES,
         None,
         placeholder="auto",
-        help="Unless the format says, a model of aligned shapes finds it. All else takes Y.",
+        help="Unless the format says, the Predict page finds it, and the others take Y.",
         **_setting(file, "up"),
     )
     with right:
@@ -108,12 +105,7 @@ def _cloud(file: UploadedFile) -> Upload:
     if _is_new(key):
         with _reading() as folder:
             scan = formats.read_scan(saved(file, folder), formats.ReadOptions(units=units))
-            sample, up = scan.sample(), up or scan.up
-            if up not in (None, "y"):
-                from sscn.inference.orientation import upright_rotations  # it loads torch
-
-                sample = replace(sample, cloud=sample.points.dot(upright_rotations(up)[0].T))
-        st.session_state[_UPLOAD] = Upload(scan, sample, up is not None, key)
+        st.session_state[_UPLOAD] = Upload(OwnFile(scan, up), key)
     return current_upload()
 
 
@@ -136,7 +128,7 @@ def _frame(image: UploadedFile) -> Upload:
         with _reading() as folder, TemporaryDirectory(dir=folder) as beside, naming_only_files(beside):
             paths = saved(image, folder), saved(depth, beside)  # the two often have one name
             scan = formats.read_frame(*paths, units=units, intrinsics=Intrinsics(*given) if given else None)
-        st.session_state[_UPLOAD] = Upload(scan, scan.sample(), True, key)
+        st.session_state[_UPLOAD] = Upload(OwnFile(scan), key)
     return current_upload()
 
 
