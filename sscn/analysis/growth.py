@@ -1,43 +1,78 @@
-"""How the active sites spread, layer by layer, under SC and under SSC. All of it is read off the rule books."""
+"""How the active sites spread through a stack of dense, SC or SSC layers, and what each layer costs.
+
+The sparse layers' sites and costs are read off the engine's rule books. A dense layer has none: it computes everywhere.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from sscn.sparse.voxels import voxelize
+from sscn.analysis.grids import Site
+from sscn.analysis.meter import convolution_flops
+from sscn.analysis.stack import Stack
+from sscn.sparse.rules import RuleBook
+from sscn.sparse.sites import Sites
 from sscn.sparse.window import Window
+
+OPERATORS = ("Dense", "SC", "SSC")
+NEVER = 255
+"""In a grid of layer numbers, a site that has none. It is above them all."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    window: Window
+    woken_by: np.ndarray
+    """The output grid: the layer that first made each site active, 0 for the input, or `NEVER`."""
+    sites: Sites | None
+    """Of the output. A dense layer has neither these nor rules."""
+    rules: RuleBook | None = None
+    flops: int = 0
+    memory: int = 0
+
+    @property
+    def active_count(self) -> int:
+        return int(np.count_nonzero(self.woken_by != NEVER))
 
 
 @dataclass(frozen=True)
 class Growth:
-    voxel_size: float
-    centres: np.ndarray
-    """(N, 3), in the points' units: the sites that are active after the last SC layer."""
-    woken_by: np.ndarray
-    """(N,): the SC layer that made each of them active; 0 for the input's sites, which are all that SSC ever has."""
-    sc_sites: list[int]
-    """After 0, 1, 2, ... layers, as in the other lists."""
-    ssc_sites: list[int]
-    sc_pairs: list[int]
-    """The rule-book pairs of all layers so far: their FLOPs for one input and one output plane."""
-    ssc_pairs: list[int]
+    operator: str
+    planes: int
+    layers: list[Layer]
+    """The first stands for the input, so that the layers are numbered from 1."""
+
+    def scale(self, number: int) -> int:
+        """How many input sites lie along the edge of one site of this layer."""
+        return len(self.layers[0].woken_by) // len(self.layers[number].woken_by)
+
+    def site_above(self, site: Site, number: int) -> Site:
+        """This layer's site that covers an input site."""
+        return tuple(position // self.scale(number) for position in site)
 
 
-def grow(points: np.ndarray, voxels_across: int, layers: int, kernel_size: int = 3) -> Growth:
-    """`voxels_across` is the length of the diagonal of the points' bounding box, in voxels."""
-    voxel_size = float(np.linalg.norm(np.ptp(points, axis=0))) / voxels_across or 1.0
-    sites = voxelize(points, voxel_size=voxel_size)[0].sites
-    ssc_sites, ssc_pairs = len(sites), sites.neighbours(kernel_size).pair_count
-    woken_by, sc_sites, sc_pairs = np.zeros(len(sites), np.int8), [len(sites)], [0]
-    for layer in range(1, layers + 1):
-        sites, rules = sites.through(Window.checked(kernel_size, 1, None))
-        before, after = list(rules.pairs())[kernel_size**3 // 2]  # the centre offset maps each site to itself
-        earlier, woken_by = woken_by, np.full(len(sites), layer, np.int8)
-        woken_by[after] = earlier[before]
-        sc_sites.append(len(sites))
-        sc_pairs.append(sc_pairs[-1] + rules.pair_count)
-    centres = (sites.coords[1:].T + 0.5) * voxel_size
-    steps = range(layers + 1)
-    return Growth(
-        voxel_size, centres, woken_by, sc_sites, [ssc_sites for _ in steps], sc_pairs, [ssc_pairs * n for n in steps]
-    )
+def grow(inputs: np.ndarray, stack: Stack, operator: str) -> Growth:
+    """`inputs` is a square or cubic grid of booleans. SC stays within it, so that it compares with the dense layers."""
+    sites = Sites.from_rows(np.argwhere(inputs[None]))
+    layers = [Layer(Window(1, 1, 0), np.where(inputs, 0, NEVER).astype(np.uint8), sites)]
+    for stride in stack.strides(len(inputs)):
+        earlier = layers[-1].woken_by
+        window = Window.checked(stack.kernel_size, 1, None, earlier.shape) if stride == 1 else Window(2, 2, 0)
+        woken_by = _earliest_in_blocks(earlier, stride)
+        if operator == "Dense":
+            np.minimum(woken_by, len(layers), out=woken_by)
+            count, pairs, engine = woken_by.size, woken_by.size * window.offset_count(inputs.ndim), (None, None)
+        else:
+            keeps_sites = operator == "SSC" and stride == 1
+            sites, rules = (sites, sites.neighbours(window.size)) if keeps_sites else sites.through(window)
+            woken_by[*sites.coords[1:]] = np.minimum(woken_by[*sites.coords[1:]], len(layers))
+            count, pairs, engine = len(sites), rules.pair_count, (sites, rules)
+        flops = convolution_flops(pairs, stack.planes, stack.planes)
+        layers.append(Layer(window, woken_by, *engine, flops, count * stack.planes))
+    return Growth(operator, stack.planes, layers)
+
+
+def _earliest_in_blocks(woken_by: np.ndarray, edge: int) -> np.ndarray:
+    """A coarse site is as old as the oldest site under it."""
+    blocks = woken_by.reshape((len(woken_by) // edge, edge) * woken_by.ndim)
+    return blocks.min(axis=tuple(range(1, blocks.ndim, 2)))

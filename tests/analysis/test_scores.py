@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from sscn.analysis.growth import grow
 from sscn.analysis.pareto import pareto_front
 from sscn.analysis.scores import Scorer
 from sscn.data.sample import Sample
@@ -49,10 +48,3 @@ def test_frames_pool_their_labelled_pixels_and_a_missing_prediction_is_wrong():
 
 def test_pareto_front():
     assert pareto_front([3, 1, 2, 2, 5, 4], [70, 50, 40, 60, 80, 70]) == [1, 3, 0, 4]
-
-
-def test_one_site_grows_into_cubes_under_sc_and_stays_under_ssc():
-    growth = grow(np.zeros((1, 3)), 32, 2)
-    assert (growth.sc_sites, growth.ssc_sites) == ([1, 27, 125], [1, 1, 1])
-    assert (growth.sc_pairs, growth.ssc_pairs) == ([0, 27, 27 + 27 * 27], [0, 1, 2])
-    assert np.array_equal(growth.woken_by, np.abs(growth.centres - 0.5).max(axis=1))

@@ -1,0 +1,1 @@
+"""The parts of the Dilation page: its settings, and the player that shows a film in the browser."""
