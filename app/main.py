@@ -6,7 +6,7 @@ from sscn.home import bundled
 from sscn.ui.text import errors_shown
 
 # No Material icons: Streamlit would fetch the current page's from Google, for the browser's tab.
-PAGES = ("dilation", "data", "train", "predict", "compare")
+PAGES = ("dilation", "data", "network", "train", "predict", "compare")
 
 st.set_page_config(page_title="sscn", layout="wide")
 st.html("<style>.stMainBlockContainer { padding: 4rem 2.5rem 2rem }</style>")

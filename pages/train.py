@@ -1,20 +1,20 @@
 import streamlit as st
 
-from sscn.experiments.jobs import submit
 from sscn.ui.experiment_form import experiment_form
-from sscn.ui.pickers import pick_dataset
+from sscn.ui.pickers import pick_sample
 from sscn.ui.run_board import run_board
-from sscn.ui.text import errors_shown, plain
+from sscn.ui.text import engine_starting, errors_shown
 
-st.title("Train")
-st.write("Runs wait in a queue and train one at a time, in a process that goes on when you close this tab.")
-dataset = pick_dataset()
+st.container(horizontal=True).title("Train")
+st.write(
+    "Watch a validation sample's labels improve as the curves grow. Runs queue up, and go on when you close the tab."
+)
+picked = pick_sample(uploads=False)
+draft = experiment_form(picked.dataset, training=True)
+launch_area = st.container()
+with launch_area, engine_starting():
+    from sscn.ui.launcher import launcher
 
-with errors_shown():
-    config, command = experiment_form(dataset)
-    row = st.container(horizontal=True, vertical_alignment="center")
-    if row.button("Train", type="primary"):
-        st.toast(plain(f"Queued {submit(config).name}"))
-    row.code(command, "bash", wrap_lines=True)
-
-run_board(dataset.name)
+run_board(picked)
+with launch_area, errors_shown():  # last, since it times a few steps
+    launcher(draft, picked.dataset)

@@ -54,17 +54,23 @@ def parameter_count(module: nn.Module) -> int:
     return sum(int(parameter.numel()) for parameter in module.parameters() if parameter.requires_grad)
 
 
+def counted_layers(model: nn.Module) -> dict[str, Any]:
+    return {
+        name: module
+        for name, module in model.named_modules()
+        if isinstance(module, _ConvNd | nn.Linear) or (isinstance(module, Convolution) and module.counted)
+    }
+
+
 class Meter:
     """`meter.model` is a copy of the model, in evaluation mode. `meter.cost` adds up every call of it."""
 
     def __init__(self, model: nn.Module) -> None:
         self.model = copy.deepcopy(model).eval()
         self._layers: dict[str, LayerCost] = {}
-        modules = dict(self.model.named_modules())
-        self._has_classifier = any(isinstance(module, Classifier) for module in modules.values())
-        for name, module in modules.items():
-            if isinstance(module, _ConvNd | nn.Linear) or (isinstance(module, Convolution) and module.counted):
-                module.register_forward_hook(partial(self._record, name))
+        self._has_classifier = any(isinstance(module, Classifier) for module in self.model.modules())
+        for name, module in counted_layers(self.model).items():
+            module.register_forward_hook(partial(self._record, name))
 
     @property
     def cost(self) -> Cost:

@@ -19,10 +19,25 @@ def duration_text(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds))).removeprefix("0:")
 
 
+def rough_duration(seconds: float) -> str:
+    unit, length = next(
+        (
+            (unit, length)
+            for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60))
+            if seconds >= 2 * length
+        ),
+        ("seconds", 1),
+    )
+    return f"{max(round(seconds / length), 2):,} {unit}"
+
+
 def summary_line(summary: Summary) -> str:
     name = "pixel accuracy" if summary.instance_miou is None else "instance mIoU"
+    scores = f"{summary.headline:.2f} % {name}, {summary.class_miou:.2f} % class mIoU"
+    if summary.by_class:
+        scores = f"{summary.class_miou:.2f} % class mIoU, {summary.pixel_accuracy:.2f} % of points right"
     return (
-        f"{summary.headline:.2f} % {name}, {summary.class_miou:.2f} % class mIoU, {count_text(summary.flops)} FLOPs "
+        f"{scores}, {count_text(summary.flops)} FLOPs "
         f"per sample over {summary.views} view(s), on {summary.samples:,} {summary.split} samples of {summary.dataset}"
         + ("" if summary.complete else " (only a part of that split)")
     )

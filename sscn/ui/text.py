@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import streamlit as st
 
@@ -17,7 +17,16 @@ def plain(text: object) -> str:
 
 def without_paths(message: object) -> str:
     """As it is, except for a guest, who sees only the last part of each path."""
-    return re.sub(r"(?:(?<!\w)[A-Za-z]:)?(?<![\w.])[\\/](?:[^\\/:\n]+[\\/])+", "", str(message)) if is_guest() else str(message)
+    return (
+        re.sub(r"(?:(?<!\w)[A-Za-z]:)?(?<![\w.])[\\/](?:[^\\/:\n]+[\\/])+", "", str(message))
+        if is_guest()
+        else str(message)
+    )
+
+
+def engine_starting() -> AbstractContextManager[object]:
+    """Around the import of what needs torch, so that the top of a page shows first."""
+    return st.spinner("Starting the engine. The first time, its kernels are compiled too.")
 
 
 @contextmanager

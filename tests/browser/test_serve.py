@@ -1,6 +1,7 @@
 import signal
 import socket
-import sys
+from contextlib import closing
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -21,13 +22,22 @@ def open_session(server, host):
         pass
 
 
+def status_of(server, method, host="localhost", source="127.0.0.1"):
+    """A request to the server on loopback. Any other source address is a guest's."""
+    connection = HTTPConnection("127.0.0.1", server.port, source_address=(source, 0))
+    connection.request(method, "/_stcore/health", headers={"Host": host})
+    with closing(connection):
+        return connection.getresponse().status
+
+
 def test_it_serves_this_machine_only_and_stops_on_sigterm(start_workbench):
     server = start_workbench(STREAMLIT_SERVER_ADDRESS="127.0.0.2")
     assert {connection.laddr.ip for connection in psutil.Process(server.process.pid).net_connections()} == {"127.0.0.1"}
 
     open_session(server, "localhost")
-    with pytest.raises(InvalidStatus, match="403"):
+    with pytest.raises(InvalidStatus, match=r"40[03]"):
         open_session(server, "elsewhere.invalid")
+    assert [status_of(server, "GET", host) for host in ("localhost", "elsewhere.invalid")] == [200, 400]
 
     server.process.send_signal(signal.SIGTERM)
     assert server.process.wait(30) == 0
@@ -47,7 +57,7 @@ def test_its_settings_apply_from_any_folder_and_ctrl_c_stops_it(page, start_work
 
 
 def test_an_unusable_port_is_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "streamlit", None)  # a server must not start inside pytest
+    monkeypatch.setattr("streamlit.web.cli.main", None)  # a server must not start inside pytest
     with socket.create_server(("127.0.0.1", 0)) as other, pytest.raises(InputError, match="already in use"):
         serve(other.getsockname()[1], open_browser=False)
     with pytest.raises(InputError, match="1 to 65535"):

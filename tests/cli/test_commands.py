@@ -18,7 +18,6 @@ from sscn.experiments import jobs, sweep, training
 from sscn.experiments.records import State
 from sscn.experiments.runs import create_run, list_runs, open_run
 from sscn.experiments.trainer import Trainer
-from sscn.inference import locate
 from tests.experiments.tiny import STORED, tiny, unbroken_weights, weights
 
 
@@ -81,13 +80,25 @@ def test_train_eval_and_cost_agree(sscn):
     assert sscn("eval 007 --views 2 --json").json["flops"] == pytest.approx(2 * scored["flops"], rel=0.05)
 
 
-def test_a_shipped_model_is_listed_and_scored_on_the_test_split(sscn, monkeypatch):
-    for module in (home, locate):
-        monkeypatch.setattr(module, "shipped_folder", lambda: STORED)
-    first = sscn("models --json").json[0]
-    assert [first[key] for key in ("dataset", "family", "protocol")] == ["generated-shapes", "ssc-unet", "aligned"]
-    assert sscn(f"eval {first['name']} --json").json["split"] == "test"
-    assert first["name"] in sscn("models").out
+def test_a_shipped_model_scores_what_is_listed_and_can_lend_its_weights(sscn, monkeypatch, tmp_path):
+    (tmp_path / "assets").mkdir()
+    monkeypatch.setattr(home, "bundled", lambda name: tmp_path / name)
+    assert sscn("ship done first").code == sscn("ship first second --views 2").code == 0
+    assert "already" in sscn("ship done first").err
+    listed = sscn("models --json").json
+    assert [(one["name"], one["views"]) for one in listed] == [("first", 1), ("second", 2)]
+    assert [listed[0][key] for key in ("dataset", "family", "protocol")] == ["generated-shapes", "ssc-unet", "aligned"]
+    for one in listed:
+        scored = sscn(f"eval {one['name']} --json").json
+        assert all(scored[key] == one[key] for key in ("split", "instance_miou", "flops", "samples"))
+        assert (one["split"], one["val"]["split"]) == ("test", "val") and one["name"] in sscn("models").out
+    assert listed[0]["val"]["instance_miou"] == pytest.approx(open_run("done").summary().headline, abs=0.5)
+
+
+def test_a_runs_test_score_is_kept_only_when_it_is_asked_for_at_its_own_views(sscn):
+    sscn("eval done --split test --views 2")
+    assert open_run("done").summary("test") is None
+    assert sscn("eval done --split test --json").json["instance_miou"] == open_run("done").summary("test").headline
 
 
 @pytest.mark.parametrize(
