@@ -16,9 +16,13 @@ class MeanScores(BaseModel, frozen=True):
     """The mean over categories of their shapes' scores. Without categories, the mean of `class_iou`."""
     pixel_accuracy: float
     """The share of labelled points or pixels that are right."""
+    by_class: bool = False
+    """Class mIoU is the headline, as for users' own scans, where a few classes often hold most of the points."""
 
     @property
     def headline(self) -> float:
+        if self.by_class:
+            return self.class_miou
         return self.pixel_accuracy if self.instance_miou is None else self.instance_miou
 
 
@@ -29,11 +33,11 @@ class Scores(MeanScores, frozen=True):
     confusion: list[list[int]]
     """Rows are the truth, and columns the prediction."""
     per_sample: dict[str, float]
-    """Each shape's mIoU, or each frame's accuracy."""
+    """Each shape's mIoU, each frame's accuracy, or each scan's class mIoU."""
 
 
 def headline_name(taxonomy: Taxonomy) -> str:
-    return "instance mIoU" if taxonomy.categories else "pixel accuracy"
+    return "class mIoU" if taxonomy.codes else "instance mIoU" if taxonomy.categories else "pixel accuracy"
 
 
 class Scorer:
@@ -51,7 +55,9 @@ class Scorer:
         counts = np.bincount(cells, minlength=self._size**2).reshape(self._size, -1)
         counts[0] = 0
         self._counts += counts
-        if sample.category is None:
+        if self._taxonomy.codes:
+            score = float(np.nanmean(_iou(counts))) if counts.any() else 0.0
+        elif sample.category is None:
             score = _accuracy(counts)
         else:
             # A part that is absent from both the truth and the prediction scores in full.
@@ -68,6 +74,7 @@ class Scorer:
             instance_miou=float(np.concatenate(list(self._by_category.values())).mean()) if categories else None,
             class_miou=float(np.mean(means)),
             pixel_accuracy=_accuracy(self._counts),
+            by_class=bool(self._taxonomy.codes),
             class_iou={name: None if np.isnan(v) else v for name, v in zip(self._taxonomy.classes, iou, strict=True)},
             category_miou=categories,
             confusion=self._counts[1:, 1:].tolist(),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, overload
 
+from sscn.data.own.survey import Survey
 from sscn.data.sample import Sample
 from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
@@ -61,6 +62,8 @@ class Dataset:
     """Equal for data sets with equal content."""
     splits: Mapping[str, Split]
     """None is empty. There are always train and val, but users' data may come without test."""
+    survey: Survey | None = field(default=None, repr=False)
+    """For scans."""
 
     def split(self, name: str) -> Split:
         if name not in self.splits:

@@ -64,6 +64,9 @@ class Sample:
     depth: np.ndarray | None = None
     """(H, W) float32 metres; 0 where the camera measured nothing."""
     intrinsics: Intrinsics | None = None
+    up: str | None = None
+    units: str | None = None
+    """The cloud's vertical axis and units, where they are known. Else a model takes those of its training files."""
 
     def __post_init__(self) -> None:
         if (self.cloud is None) == (self.depth is None):

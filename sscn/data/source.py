@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from sscn.data.dataset import SPLITS, Kind
 from sscn.data.files import Place
+from sscn.data.own.survey import Survey
 from sscn.data.sample import Sample
 from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
@@ -22,6 +23,7 @@ class Source:
     """Per split, a function for each sample. Several may run at once."""
     complete: Collection[str]
     """The splits that are the whole official ones."""
+    survey: Survey | None = None
 
 
 def without_overlaps(listed: Mapping[str, Iterable[Key]], folder: Place) -> dict[str, list[Key]]:

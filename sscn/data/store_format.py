@@ -1,11 +1,13 @@
 """The bytes of a store: records, then a JSON index, then a trailer. See docs/data.md."""
 
 import struct
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
 from sscn.data.dataset import Kind
+from sscn.data.own.survey import Survey
 from sscn.data.sample import Intrinsics, Sample
 from sscn.data.taxonomy import Taxonomy
 
@@ -33,6 +35,7 @@ class Index(BaseModel):
     intrinsics: Intrinsics | None = None
     splits: dict[str, SplitIndex] = {}
     fingerprint: str = ""
+    survey: Survey | None = None
 
 
 def encode(sample: Sample) -> bytes:
@@ -40,6 +43,7 @@ def encode(sample: Sample) -> bytes:
     assert sample.labels is not None
     if sample.depth is None:
         arrays = [sample.points.astype("<f4"), sample.labels.astype("<i2")]
+        arrays += [] if sample.colors is None else [sample.colors]
     else:
         assert sample.colors is not None
         arrays = [np.rint(sample.depth * 1000).astype("<u2"), sample.colors, sample.labels.astype("i1")]
@@ -50,11 +54,10 @@ def encode(sample: Sample) -> bytes:
 def decode(records: memoryview, index: Index, split: SplitIndex, row: int) -> Sample:
     start, count = split.offsets[row], split.counts[row]
     if index.frame_shape is None:
-        return Sample(
-            name=split.names[row],
-            category=split.categories[row],
-            cloud=np.frombuffer(records, "<f4", 3 * count, start).reshape(count, 3),
-            labels=np.frombuffer(records, "<i2", count, start + 12 * count),
+        colors = index.survey is not None and index.survey.colors
+        pose = {"up": "y", "units": "m"} if index.survey else {}
+        return decode_cloud(
+            records, start, count, colors, name=split.names[row], category=split.categories[row], **pose
         )
     return Sample(
         name=split.names[row],
@@ -62,4 +65,13 @@ def decode(records: memoryview, index: Index, split: SplitIndex, row: int) -> Sa
         depth=np.frombuffer(records, "<u2", count, start).reshape(index.frame_shape) / np.float32(1000),
         colors=np.frombuffer(records, "u1", 3 * count, start + 2 * count).reshape(count, 3),
         labels=np.frombuffer(records, "i1", count, start + 5 * count).astype(np.int16),
+    )
+
+
+def decode_cloud(records: memoryview, start: int, count: int, colors: bool, **about: Any) -> Sample:
+    return Sample(
+        cloud=np.frombuffer(records, "<f4", 3 * count, start).reshape(count, 3),
+        labels=np.frombuffer(records, "<i2", count, start + 12 * count),
+        colors=np.frombuffer(records, "u1", 3 * count, start + 14 * count).reshape(count, 3) if colors else None,
+        **about,
     )

@@ -28,6 +28,7 @@ def open_store(folder: Path) -> Dataset:
         kind=index.kind,
         generated=False,
         fingerprint=index.fingerprint,
+        survey=index.survey,
         splits={
             name: Split(
                 names=tuple(split.names),

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,21 +23,27 @@ _THREADS = 2
 _READ_AHEAD = 32
 
 
-def write_store(folder: Path, source: Source, progress: Progress | None = None) -> None:
-    """Replaces the store in `folder` by one rename, once every sample is parsed and on disk."""
+def write_store(folder: Path, source: Source, progress: Progress) -> None:
+    """Replaces the store in `folder` by one rename, once every sample is parsed and on disk. Needs `changing`."""
     # One fixed name under a lock: what a killed import leaves is overwritten by the next.
     draft = folder / f"{FILE_NAME}.partial"
     try:
+        with draft.open("wb") as file:
+            _write(file, source, progress)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / FILE_NAME)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def changing(folder: Path) -> Iterator[None]:
+    """Only one process or thread at a time changes a store."""
+    try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "import.lock", timeout=0):
-            try:
-                with draft.open("wb") as file:
-                    _write(file, source, progress or (lambda done, total: None))
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(folder / FILE_NAME)
-            finally:
-                draft.unlink(missing_ok=True)
+            yield
     except Timeout:
         raise InputError(f"{folder}: another import of {folder.name} is running") from None
     except OSError as error:
@@ -44,7 +51,7 @@ def write_store(folder: Path, source: Source, progress: Progress | None = None) 
 
 
 def _write(file: BinaryIO, source: Source, progress: Progress) -> None:
-    index = Index(title=source.title, kind=source.kind, taxonomy=source.taxonomy)
+    index = Index(title=source.title, kind=source.kind, taxonomy=source.taxonomy, survey=source.survey)
     digest = hashlib.sha256()
     done, total = 0, sum(map(len, source.readers.values()))
     progress(done, total)

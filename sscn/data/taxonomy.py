@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
 from sscn.errors import InputError
@@ -24,17 +25,29 @@ class Taxonomy(BaseModel, frozen=True):
 
     classes: tuple[str, ...]
     categories: tuple[Category, ...] = ()
+    codes: tuple[int, ...] = ()
+    """For a user's own data set, and only for that: each class's label in the user's files."""
+    by_name: bool = False
+    """Those files hold the names themselves, so the codes only count the classes."""
 
     @model_validator(mode="after")
     def _parts_are_classes(self) -> Self:
         for category in self.categories:
             if category.parts.stop > len(self.classes):
                 raise ValueError(f"the parts of {category.name!r} go past the {len(self.classes)} classes")
+        if self.codes and len(self.codes) != len(self.classes):
+            raise ValueError(f"{len(self.codes)} codes for {len(self.classes)} classes")
         return self
 
     def matches(self, other: "Taxonomy") -> bool:
-        """Whether labels mean the same in both. The wording of the class names may differ."""
-        return len(self.classes) == len(other.classes) and self.categories == other.categories
+        """Whether labels mean the same in both. Unless the labels are names, the wording of those may differ."""
+        if (self.by_name or other.by_name) and self.classes != other.classes:
+            return False
+        return (len(self.classes), self.categories, self.codes) == (len(other.classes), other.categories, other.codes)
+
+    def coded(self, labels: np.ndarray) -> np.ndarray:
+        """Labels as the user's own files had them, which is how to export them. -1 stays -1."""
+        return np.array([*self.codes, -1])[labels] if self.codes else labels
 
     def category_index(self, name: str) -> int:
         """The position of a category, named in any letter case."""

@@ -14,12 +14,20 @@ from pydantic import Field, ValidationError, model_validator
 from sscn.data.catalog import open_dataset
 from sscn.data.dataset import Dataset
 from sscn.errors import InputError
+from sscn.experiments.defaults import USUAL_PROTOCOL, defaults_for, layouts_of
+from sscn.home import runs_folder, shipped_folder
 from sscn.inference.card import MAX_VIEWS, Architecture, Card, Input, Protocol, Settings
+from sscn.inference.locate import find_checkpoint
 from sscn.inference.views import Augmentation
 
 PRESETS = Path(__file__).with_name("presets")
 _MAX_FILE_BYTES = 100_000
 _MAX_SIZE = 4_000_000  # over 100 million weights, ten times FCN B
+_FOR_ONE_KIND = (
+    ("training.pixel_stride", 1, "frames"),
+    ("augmentation.crop", 0, "frames"),
+    ("training.window", 0, "scans"),
+)
 
 
 class Training(Settings):
@@ -36,6 +44,10 @@ class Training(Settings):
     """The weight in the loss of telling a shape's category, beside 1 for telling its parts. The paper's is 1."""
     pixel_stride: int = Field(1, ge=1, le=16)
     """Train on every n-th row and column of a frame. Where voxels hold many pixels, that loses little."""
+    window: int = Field(0, ge=0, le=100_000)
+    """Train on a random upright column of each scan, this many voxels wide; 0 is the whole scan."""
+    start_from: str = ""
+    """A shipped model, a run or a checkpoint to fine-tune."""
 
     def steps(self, samples: int) -> int:
         return math.ceil(self.epochs * samples / self.batch_size)
@@ -43,7 +55,7 @@ class Training(Settings):
 
 class Config(Settings):
     """A stored run takes the default for a setting that was added after it. So a new setting's default here is the
-    old behaviour, and a better one goes in `_PROTOCOL_DEFAULTS`."""
+    old behaviour, and a better one goes in defaults.py."""
 
     dataset: str
     protocol: Protocol
@@ -57,10 +69,7 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        layouts = {"nyuv2": ("pixels", "flat", "metric"), "custom": ("metric", "sphere")}.get(
-            self.protocol, ("sphere",)
-        )
-        if self.input.layout not in layouts:
+        if self.input.layout not in (layouts := layouts_of(self.protocol)):
             raise ValueError(f"the {self.protocol} protocol needs input.layout {' or '.join(layouts)}")
         needed = {"dense-3d": "sphere", "multiview-2d": "sphere", "dense-2d": "flat"}.get(self.model.family)
         if needed not in (None, self.input.layout):
@@ -72,6 +81,8 @@ class Config(Settings):
             raise ValueError(f"input.{unused} has no effect on the {self.input.layout} layout")
         if self.input.level and (self.input.layout, self.protocol) != ("metric", "nyuv2"):
             raise ValueError("input.level needs the nyuv2 protocol and input.layout metric")
+        if (self.input.ground or self.training.window) and self.input.layout != "metric":
+            raise ValueError("input.ground and training.window need input.layout metric")
         if len(set(self.input.features)) < len(self.input.features):
             raise ValueError("input.features names a feature twice")
         if sum(width**2 for width in self.model.widths) * self.model.blocks > _MAX_SIZE:
@@ -80,17 +91,22 @@ class Config(Settings):
 
     def suits(self, dataset: Dataset) -> bool:
         """Whether the protocol applies to this kind of data."""
-        return self.protocol == "custom" or (self.protocol == "nyuv2") == (dataset.kind == "frames")
+        return self.protocol == "custom" or dataset.kind == ("frames" if self.protocol == "nyuv2" else "shapes")
 
     def card(self, dataset: Dataset) -> Card:
         if not self.suits(dataset):
             raise InputError(
                 f"The {self.protocol} protocol does not apply to {dataset.name}, which holds {dataset.kind}."
+                + (" Use the preset quick-scans, or --set protocol=custom." if dataset.survey else "")
             )
-        for key, unset in (("training.pixel_stride", 1), ("augmentation.crop", 0)):
-            if self.settings()[key] != unset and dataset.kind != "frames":
-                raise InputError(f"{key} applies to frames, and {dataset.name} holds {dataset.kind}.")
+        for key, unset, kind in _FOR_ONE_KIND:
+            if self.settings()[key] != unset and dataset.kind != kind:
+                raise InputError(f"{key} applies to {kind}, and {dataset.name} holds {dataset.kind}.")
         shared = {name: getattr(self, name) for name in ("dataset", "protocol", "model", "input", "views")}
+        if survey := dataset.survey:
+            if "color" in self.input.features and not survey.colors:
+                raise InputError(f"input.features has color, and the scans of {dataset.name} have none.")
+            shared |= {"up": survey.up, "units": survey.units}
         return Card(**shared, generated=dataset.generated, taxonomy=dataset.taxonomy)
 
     def settings(self) -> dict[str, Any]:
@@ -105,28 +121,6 @@ class Config(Settings):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]
 
 
-_USUAL_PROTOCOL = {"shapes": "aligned", "frames": "nyuv2"}
-_PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
-    "rotated": {},
-    "aligned": {"input.features": ["density", "position"], "augmentation.stretch": 0.1},
-    "nyuv2": {
-        "input.layout": "pixels",
-        "input.features": ["color", "one"],
-        "augmentation.turn": 0.1,
-        "augmentation.shear": 0.05,
-        "training.batch_size": 2,
-        "training.learning_rate": 0.01,
-    },
-    "custom": {"input.layout": "metric", "input.features": ["one"], "training.batch_size": 2},
-}
-_FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
-    "ssc-c3": {"model.widths": [16], "model.blocks": 4},
-    "shape-context": {"model.widths": [64, 64]},
-    "multiview-2d": {"views": 10},
-    "dense-2d": {"input.layout": "flat", "input.features": ["color", "position"]},
-}
-
-
 def preset_names() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
 
@@ -139,7 +133,10 @@ def preset_titles() -> dict[str, str]:
 
 def load_config(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:
     """From a preset's name or a file. `overrides` has dotted keys, such as `model.widths`."""
-    return make_config(read_settings(source) | dict(overrides or {}), str(source))
+    settings, overrides = read_settings(source), dict(overrides or {})
+    if overrides.get("training.start_from") and source in preset_names():  # that model's network, not the preset's
+        settings = {key: value for key, value in settings.items() if not key.startswith(("model.", "input."))}
+    return make_config(settings | overrides, str(source))
 
 
 def read_settings(source: str | Path) -> dict[str, Any]:
@@ -171,7 +168,7 @@ def fitted_widths(family: str, widths: Sequence[int]) -> list[int]:
 
 
 def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Config:
-    """From dotted keys. What they leave out follows from the data set, the protocol and the family."""
+    """From dotted keys. What they leave out has the defaults that suit the rest."""
     known = Config(dataset="", protocol="aligned").settings()
     for key, value in settings.items():
         if key in known and isinstance(value, bool) and not isinstance(known[key], bool):
@@ -181,12 +178,12 @@ def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Conf
             guesses = same_end or difflib.get_close_matches(key, known, 1)
             raise InputError(f"{origin}: unknown key {key!r}." + (f" Did you mean {guesses[0]!r}?" if guesses else ""))
     dataset = str(settings.get("dataset", "shapenet")).strip().casefold()
-    protocol = settings["protocol"] if "protocol" in settings else _USUAL_PROTOCOL[open_dataset(dataset).kind]
-    defaults = _PROTOCOL_DEFAULTS.get(str(protocol), {}) | _FAMILY_DEFAULTS.get(str(settings.get("model.family")), {})
-    if (defaults | dict(settings)).get("input.layout") == "metric":
-        defaults["input.voxel_size"] = 0.05
+    protocol = settings["protocol"] if "protocol" in settings else USUAL_PROTOCOL[open_dataset(dataset).kind]
+    stated, parent = {**settings, "dataset": dataset, "protocol": protocol}, None
+    if stated.get("training.start_from"):
+        stated["training.start_from"], parent = _parent(str(stated["training.start_from"]))
     nested: dict[str, Any] = {}
-    for key, value in {**defaults, **settings, "dataset": dataset, "protocol": protocol}.items():
+    for key, value in (defaults_for(stated, parent) | stated).items():
         table, _, name = key.rpartition(".")
         (nested.setdefault(table, {}) if table else nested)[name] = value
     try:
@@ -196,6 +193,15 @@ def make_config(settings: Mapping[str, Any], origin: str = "the config") -> Conf
         key, message = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
         found = "" if isinstance(problem["input"], dict) else f" (found {problem['input']!r})"
         raise InputError(f"{origin}: {key + ': ' if key else ''}{message}{found}.") from error
+
+
+def _parent(model: str) -> tuple[str, Card]:
+    """The model to start from, by a name or a path that the queue's process finds too, and its card."""
+    from sscn.inference.checkpoint import read_checkpoint  # with torch, which other configs do not need
+
+    path = find_checkpoint(model)
+    is_name = path.parent in (shipped_folder() / model, runs_folder() / model)
+    return model if is_name else str(path.absolute()), read_checkpoint(path).card
 
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

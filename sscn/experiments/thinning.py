@@ -8,6 +8,7 @@ from sscn.data.sample import Sample
 from sscn.experiments.config import Config
 
 _PATCHES = 10  # along each side of a frame
+_DRAWN = 2000  # points, among which a window's class is chosen
 
 
 def random_part(sample: Sample, config: Config, random: np.random.Generator) -> Sample:
@@ -17,9 +18,25 @@ def random_part(sample: Sample, config: Config, random: np.random.Generator) -> 
         sample = sample.window(*(slice(start, None, stride) for start in random.integers(stride, size=2).tolist()))
     if augmentation.crop and sample.depth is not None:
         sample = sample.window(*(_stretch_of(size, augmentation.crop, random) for size in sample.depth.shape))
+    if config.training.window:
+        sample = _column(sample, config.training.window * config.input.voxel_size, random)
     if augmentation.dropout:
         sample = _with_gaps(sample, random.uniform(0, augmentation.dropout), random)
     return sample
+
+
+def _column(scan: Sample, side: float, random: np.random.Generator) -> Sample:
+    """Around a point of a random class, so that rare ones are seen often; but within the scan, so that it is full."""
+    assert scan.labels is not None
+    drawn = random.integers(len(scan), size=_DRAWN)
+    classes = np.unique(scan.labels[drawn])
+    wanted = random.choice(classes[classes >= 0]) if classes[-1] >= 0 else classes[0]
+    centre, inside = scan.points[drawn[scan.labels[drawn] == wanted][0]], np.ones(len(scan), bool)
+    for axis in (0, 2):
+        values = np.ascontiguousarray(scan.points[:, axis])
+        start = max(min(centre[axis] - side * random.uniform(0.1, 0.9), values.max() - side), values.min())
+        inside &= (values >= start) & (values <= start + side * 1.001)
+    return scan if inside.all() else scan.subset(np.flatnonzero(inside))
 
 
 def _stretch_of(size: int, crop: float, random: np.random.Generator) -> slice:

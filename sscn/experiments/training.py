@@ -17,6 +17,7 @@ from sscn.errors import InputError
 from sscn.experiments.cluster import Cluster
 from sscn.experiments.config import Config
 from sscn.experiments.evaluation import evaluate
+from sscn.experiments.fine_tuning import adopt_weights
 from sscn.experiments.records import Curves
 from sscn.experiments.runs import Run
 from sscn.experiments.trainer import Trainer
@@ -28,6 +29,7 @@ Report = Callable[[str, int, int], object]
 
 _LOSS_POINTS, _SCORE_POINTS = 200, 10
 _WATCHED_SAMPLES = {"shapes": 160, "frames": 8}
+_WATCHED_POINTS = 500_000  # of scans, whose sizes vary
 _CURVES_SECONDS, _CHECKPOINT_SECONDS = 0.5, 15
 
 
@@ -93,6 +95,11 @@ def _train_and_score(run: Run, report: Report, cluster: Cluster) -> None:
     cluster.share(run.config.model_dump_json().encode())
     cluster.share(dataset.fingerprint.encode())
     trainer = Trainer(run.config, dataset, cluster)
+    if (model := run.config.training.start_from) and not run.checkpoint.exists():
+        share = adopt_weights(trainer.network, trainer.card, model)
+        _save_checkpoint(run, trainer, Curves())  # from here on it is like any resumed run, in every process
+        with run.log.open("a", encoding="utf-8") as log:
+            print(f"{share:.1%} of the weights start from {model}.", file=log)
     cluster.share(run.checkpoint.read_bytes() if cluster.size > 1 and run.checkpoint.exists() else b"")
     curves = _restore(trainer, run.checkpoint)
     _take_steps(run, trainer, dataset, curves, report)
@@ -122,7 +129,7 @@ def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, re
             losses.clear()
         if _is_due(curves.step, trainer.steps, _SCORE_POINTS):
             segmenter = Segmenter(trainer.card, trainer.network)
-            score = evaluate(segmenter, dataset, views=1, at_most=_WATCHED_SAMPLES[dataset.kind]).headline
+            score = evaluate(segmenter, dataset, views=1, at_most=_watched(dataset)).headline
             curves.score.append((curves.step, score))
         now = time.monotonic()
         curves.seconds, curves.processor_seconds = now - started, time.process_time() - processor_started
@@ -172,6 +179,11 @@ def _same_data(config: Config, fingerprint: str) -> Dataset:
     if dataset.fingerprint != fingerprint:
         raise InputError(f"The data set {dataset.name} here differs from the one that the run started on.")
     return dataset
+
+
+def _watched(dataset: Dataset) -> int:
+    """How many validation samples the curve's score is taken on."""
+    return _WATCHED_SAMPLES.get(dataset.kind) or min(max(_WATCHED_POINTS // len(dataset.split("val")[0]), 1), 160)
 
 
 def _is_due(step: int, steps: int, times: int) -> bool:

@@ -49,6 +49,8 @@ class Input(Settings):
     features: tuple[Feature, ...] = Field(("density",), min_length=1)
     level: bool = False
     """Turn each frame upright, by the floors and walls in its depth map."""
+    ground: int = Field(0, ge=0, le=100_000)
+    """Take `height` from the lowest point in a square of this many voxels around each, and not from the sample's."""
 
     @property
     def planes(self) -> int:
@@ -66,3 +68,6 @@ class Card(Settings):
     input: Input
     views: int = Field(ge=1, le=MAX_VIEWS)
     taxonomy: Taxonomy
+    up: str | None = None
+    units: str | None = None
+    """Those of the files of a user's own data set. A cloud is taken to have them too, unless it says otherwise."""

@@ -13,9 +13,11 @@ import torch
 from torch import Tensor
 
 from sscn.data.nyuv2 import NYU_CAMERA
+from sscn.data.own.geometry import middle
 from sscn.data.sample import Sample
 from sscn.errors import InputError
 from sscn.inference.card import ON_A_GRID, Card, Feature, Input
+from sscn.inference.ground import height_above_ground
 from sscn.inference.levelling import floor_height, levelling
 from sscn.inference.views import View
 from sscn.sparse.normals import normal_planes
@@ -25,6 +27,7 @@ from sscn.sparse.voxels import merge_points
 
 _SHIFT = 256  # voxels: enough to put a sample anywhere among the windows of eight halvings
 _SCENE_UNIT = 2.0  # metres, to bring a room's positions near [-1, 1]
+_HEIGHT_UNIT = 50  # voxels, above the ground nearby: a room's 2 m at 4 cm, and as useful on a landscape
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def prepare(card: Card, sample: Sample) -> Cloud:
     metres = None
     if settings.layout == "metric" or needs_positions:
         points = sample.points[usable].T
-        metres = _centred(points) if sample.depth is None else np.ascontiguousarray(points)
+        metres = _centred(points, card.units is not None) if sample.depth is None else np.ascontiguousarray(points)
         if settings.level and sample.depth is not None:
             metres = _transformed(levelling(sample), metres)
     unscaled = metres if metres is not None and settings.layout == "metric" else _pixels(sample)[:, usable]
@@ -121,7 +124,11 @@ def _fill_point_planes(planes: np.ndarray, settings: Input, cloud: Cloud, view: 
         planes[1:4] -= 1
     if cloud.positions is not None:
         planes[4:7] = _transformed(view.matrix, cloud.positions)
-        np.subtract(planes[5], floor_height(planes[5]) if settings.level else planes[5].min(), out=planes[7])
+        if settings.ground:
+            voxel = settings.voxel_size / _SCENE_UNIT
+            planes[7] = height_above_ground(planes[4:7], settings.ground * voxel) / np.float32(_HEIGHT_UNIT * voxel)
+        else:
+            np.subtract(planes[5], floor_height(planes[5]) if settings.level else planes[5].min(), out=planes[7])
 
 
 def _place(card: Card, cloud: Cloud, view: View) -> np.ndarray:
@@ -147,10 +154,12 @@ def _transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.einsum("ij,jp->ip", matrix, points)  # not `@`, which would wake BLAS threads beside torch's
 
 
-def _centred(points: np.ndarray) -> np.ndarray:
+def _centred(points: np.ndarray, on_bulk: bool = False) -> np.ndarray:
     """Centred in the points' own precision, which may be a survey's, and only then made float32."""
     points = np.array(points, np.result_type(points, np.float32), order="C")
-    if points.size:
+    if points.size and on_bulk:
+        points -= middle(points.T)[:, None]
+    elif points.size:
         points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
     return points.astype(np.float32, copy=False)
 

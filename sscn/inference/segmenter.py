@@ -1,7 +1,7 @@
 """A trained network with its preprocessing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import nn
 
+from sscn.data.formats.units import metres_per_unit
 from sscn.data.sample import UNLABELLED, Intrinsics, Sample
 from sscn.errors import InputError
 from sscn.inference.arrays import cloud_sample, frame_sample
@@ -63,13 +64,15 @@ class Segmenter:
         *,
         colors: ArrayLike | None = None,
         up: str | None = None,
+        units: str | None = None,
     ) -> np.ndarray:
         """A label for each of the `points` `(N, 3)`; -1 for those that are not finite.
 
         The labels are parts of one category: the given one, or else the likeliest. `colors` is `(N, 3)` uint8.
         `up` is the vertical axis, such as "z". Without it, a model of aligned shapes finds it and others take Y.
+        `units`, such as "mm", are metres by default. A model of your own scans takes both from its training files.
         """
-        return self.infer(cloud_sample(points, colors, category), views, up=up).labels
+        return self.infer(replace(cloud_sample(points, colors, category), units=units), views, up=up).labels
 
     def predict_rgbd(
         self,
@@ -90,13 +93,16 @@ class Segmenter:
         """Label a sample as users bring it: of any density and, unless it is `posed` as in training, in any pose.
 
         `up` is a cloud's vertical axis. Without it, a model of the aligned protocol finds it and others take Y.
+        A model of a user's own scans takes the axis and the units of its training files, unless the sample has its own.
         """
-        views = self._checked(views)
+        views, up = self._checked(views), up or sample.up or self.card.up
         places: np.ndarray | slice = slice(None)
         if sample.depth is not None:
             if self.card.input.layout == "sphere":
                 raise InputError("This model labels the parts of shapes, not RGB-D frames.")
             sample, places = enlarged(sample)
+        elif (metres := metres_per_unit(sample.units or self.card.units or "m")) != 1:
+            sample = replace(sample, cloud=sample.points * np.float64(metres))
         cloud = prepare(self.card, sample)
         labels, confidence = np.full(len(sample), UNLABELLED, np.int64), np.zeros(len(sample), np.float32)
         rotation, category = ROTATIONS[0], sample.category
