@@ -58,9 +58,8 @@ def named_scan(columns: Columns, notes: Sequence[str] = ()) -> Scan:
     with np.errstate(invalid="ignore"):  # signalling NaNs
         for index, axis in enumerate(axes):
             points[:, index] = columns[axis]
+        invalid, at_origin = ~(np.abs(points) < _FARTHEST).all(axis=1), ~points.any(axis=1)
     colors, fields = split_colors({name: values for name, values in columns.items() if name not in axes})
-    invalid = ~(np.abs(points) < _FARTHEST).all(axis=1)
-    at_origin = ~points.any(axis=1)
     if max(10, count // 100) <= (holes := int(at_origin.sum())) < count:
         invalid |= at_origin
         notes = (*notes, f"{holes:,} points lie exactly at the origin, and were taken as a sensor's holes.")

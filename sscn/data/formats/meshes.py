@@ -76,7 +76,8 @@ def read_stl(path: Path, options: ReadOptions) -> Scan:
                 raise InputError("not an STL file: it is text, and does not begin with 'solid'")
             if b"endsolid" not in text[-1000:].lower().rpartition(b"endfacet")[2]:
                 raise InputError("the file is truncated: it does not end with 'endsolid'")
-            loaded = load_stl_ascii(io.BytesIO(text))
+            # Without the normals, which are not needed and are often "1.#QNAN".
+            loaded = load_stl_ascii(io.BytesIO(re.sub(rb"normal[^\n]*", b"", text.lower())))
         else:
             count = int.from_bytes(head[_STL_HEADER - 4 : _STL_HEADER], "little")
             check_whole((path.stat().st_size - _STL_HEADER) // _STL_FACE, count, "faces")
