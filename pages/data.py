@@ -13,7 +13,7 @@ ABOUT = {
     "Gallery": "All samples of this split and category. Click one to open it.",
 }
 
-top = st.container(horizontal=True, vertical_alignment="bottom")
+top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Data")
 view = top.segmented_control(
     "View", ABOUT, default="Sample", required=True, key="show", label_visibility="collapsed", **IN_URL
@@ -24,7 +24,7 @@ if view == "Voxels":
     st.write(ABOUT[view])
     show_voxels(picked)
 elif picked.uploaded:
-    st.write("Your own file. If it lies on its side, set its up axis on the left. The Predict page labels it.")
+    st.write("Your own file. If it looks wrong, check its settings on the left. The Predict page labels it.")
     show_sample(picked)
 elif view == "Gallery":
     st.write(ABOUT[view])

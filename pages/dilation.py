@@ -1,6 +1,7 @@
 import streamlit as st
 
 from sscn.ui.dilation.settings import choose_settings, lesson_buttons
+from sscn.ui.text import engine_starting
 
 DILATION = (
     "A sparse convolution (SC) wakes every site that its window touches, so a thin shape thickens with each layer. "
@@ -23,7 +24,7 @@ with st.container(gap="xsmall"):
 settings = choose_settings()
 guide.write(FIELD if settings.show_field else WINDOW if settings.site else DILATION)
 
-with st.spinner("Starting the engine. The first time, its kernels are compiled too."):
+with engine_starting():
     from sscn.figures.film import make_film
     from sscn.ui.dilation.player import export_buttons, show_player
 

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from sscn.ui.pickers import IN_URL, pick_sample
+from sscn.ui.text import engine_starting
 
 ABOUT = {
     "Labels": "Look for where the model is wrong, and whether it was unsure there. Tilt the sample to see if it copes.",
@@ -8,7 +9,7 @@ ABOUT = {
     "Worst samples": "The validation samples on which the model scored lowest. Click one to see why.",
 }
 
-top = st.container(horizontal=True, vertical_alignment="bottom")
+top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Predict")
 tools = top.container(horizontal=True, width="content")
 view = top.segmented_control(
@@ -16,7 +17,7 @@ view = top.segmented_control(
 )
 st.write(ABOUT[view])
 picked = pick_sample()
-with st.spinner("Starting the engine. The first time, its kernels are compiled too."):
+with engine_starting():
     from sscn.ui import predict_panels as panels
     from sscn.ui.predict_controls import offer_checkpoint, pick_models, pick_request
     from sscn.ui.tradeoff import show_tradeoff
@@ -28,9 +29,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if not models:
         st.info("No model can read this kind of data yet. Train one on the Train page.")
         st.stop()
-    request = pick_request(picked, models)
+    request = None if view == "Worst samples" else pick_request(picked, models)
 
-if view == "Worst samples":
+if request is None:
     panels.show_worst(picked, models)
 elif view == "Layers":
     panels.show_layers(picked, request, models)

@@ -64,7 +64,8 @@ def occupancy(points: np.ndarray, size: int) -> np.ndarray:
 
 def drawing_to_text(cells: Sequence[int]) -> str:
     """Text for an address, from the row-major numbers of the active sites."""
-    return base64.urlsafe_b64encode(np.packbits(np.isin(np.arange(PATTERN_SIZE**2), cells))).decode().rstrip("=")
+    bits = np.packbits(np.isin(np.arange(PATTERN_SIZE**2), cells))
+    return base64.urlsafe_b64encode(bits.tobytes()).decode().rstrip("=")
 
 
 def drawing_from_text(text: str) -> np.ndarray:

@@ -34,6 +34,12 @@ class Layer:
     def active_count(self) -> int:
         return int(np.count_nonzero(self.woken_by != NEVER))
 
+    def row_of(self, site: Site) -> int | None:
+        """Its number in the rule books, if it is active and the layer is sparse."""
+        if self.sites is None or self.woken_by[site] == NEVER:
+            return None
+        return int(np.equal(self.sites.coords[1:].T, site).all(axis=1).argmax())
+
 
 @dataclass(frozen=True)
 class Growth:
@@ -59,6 +65,7 @@ def grow(inputs: np.ndarray, stack: Stack, operator: str) -> Growth:
         earlier = layers[-1].woken_by
         window = Window.checked(stack.kernel_size, 1, None, earlier.shape) if stride == 1 else Window(2, 2, 0)
         woken_by = _earliest_in_blocks(earlier, stride)
+        engine: tuple[Sites | None, RuleBook | None]
         if operator == "Dense":
             np.minimum(woken_by, len(layers), out=woken_by)
             count, pairs, engine = woken_by.size, woken_by.size * window.offset_count(inputs.ndim), (None, None)

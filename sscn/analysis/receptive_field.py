@@ -21,10 +21,10 @@ def _follow_rule_books(growth: Growth, site: Site, reached: np.ndarray) -> None:
     """One pass from the last layer to the input serves every layer: each joins it with its own number."""
     first = np.full(growth.layers[-1].active_count, NEVER, np.uint8)
     for number, layer in reversed(list(enumerate(growth.layers))):
-        assert layer.sites is not None
-        first[(layer.sites.coords[1:].T == growth.site_above(site, number)).all(axis=1)] = number
+        if (row := layer.row_of(growth.site_above(site, number))) is not None:
+            first[row] = number
         if layer.rules is None:
-            reached[*layer.sites.coords[1:]] = first
+            reached[layer.woken_by == 0] = first  # rows are in row-major order
             return
         before = np.full(layer.rules.inputs.site_count, NEVER, np.uint8)
         for inputs, outputs in layer.rules.pairs():

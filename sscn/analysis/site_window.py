@@ -37,9 +37,8 @@ def window_at(growth: Growth, site: Site, number: int) -> SiteWindow:
     padded = np.pad(growth.layers[number - 1].woken_by != NEVER, padding)
     active = padded[*(slice(position * stride, position * stride + size) for position in output)]
     is_computed = bool(layer.woken_by[output] != NEVER)
-    rules = []
-    if is_computed and layer.sites is not None and layer.rules is not None:
-        rules = _rules_into(layer.rules, int((layer.sites.coords[1:].T == output).all(axis=1).argmax()))
+    row = layer.row_of(output)
+    rules = [] if row is None or layer.rules is None else _rules_into(layer.rules, row)
     pairs = active.size if layer.rules is None else len(rules)
     return SiteWindow(
         tuple(position * stride - padding for position in output),

@@ -29,7 +29,7 @@ class Stack:
 
     def rule_book_bytes(self, inputs: np.ndarray) -> int:
         """An upper bound for the SC layers, which supposes that they fill the box around the active sites."""
-        sites, extents = np.count_nonzero(inputs), np.zeros(inputs.ndim, int)
+        sites, extents = int(np.count_nonzero(inputs)), np.zeros(inputs.ndim, int)
         if sites:
             extents = np.ptp(np.nonzero(inputs), axis=1) + 1
         grid_size, total = len(inputs), 0

@@ -7,7 +7,9 @@ import typer
 
 from sscn.errors import InputError
 
-ConfigSource = Annotated[str, typer.Argument(metavar="CONFIG", help="A TOML file, or a preset (see `sscn presets`).")]
+ConfigSource = Annotated[
+    str, typer.Argument(metavar="CONFIG", help="A TOML file, a preset (`sscn presets`) or a model (`sscn models`).")
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", "-s", metavar="KEY=VALUE", help="Change a setting, as in model.widths=8,16. Repeatable."),

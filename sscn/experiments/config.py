@@ -132,7 +132,7 @@ def preset_titles() -> dict[str, str]:
 
 
 def load_config(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:
-    """From a preset's name or a file. `overrides` has dotted keys, such as `model.widths`."""
+    """From a file, or the name of a preset or a shipped model. `overrides` has dotted keys, such as `model.widths`."""
     settings, overrides = read_settings(source), dict(overrides or {})
     if overrides.get("training.start_from") and source in preset_names():  # that model's network, not the preset's
         settings = {key: value for key, value in settings.items() if not key.startswith(("model.", "input."))}
@@ -140,10 +140,12 @@ def load_config(source: str | Path, overrides: Mapping[str, Any] | None = None) 
 
 
 def read_settings(source: str | Path) -> dict[str, Any]:
-    """What a preset or file states, under dotted keys."""
+    """What a preset, file or shipped model states, under dotted keys."""
     path = PRESETS / f"{source}.toml" if source in preset_names() else Path(source).expanduser()
+    if not path.is_file() and source in (folder.name for folder in shipped_folder().glob("*")):
+        path = shipped_folder() / source / "config.toml"
     if not path.is_file():
-        raise InputError(f"{source} is neither a file nor a preset ({', '.join(preset_names())}).")
+        raise InputError(f"{source} is neither a file, a shipped model nor a preset ({', '.join(preset_names())}).")
     try:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise InputError(f"{path} is no config: it is over {_MAX_FILE_BYTES:,} bytes long.")

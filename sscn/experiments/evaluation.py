@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from sscn.analysis.meter import Meter, parameter_count
 from sscn.analysis.scores import Scorer
@@ -67,18 +64,6 @@ def keep_test_score(checkpoint: Path, evaluation: Evaluation) -> None:
     own = run.summary()
     if own and (own.data_fingerprint, own.views) == (evaluation.data_fingerprint, evaluation.views):
         run.save(SCORE_FILES["test"], evaluation)
-
-
-class Prediction(NamedTuple):
-    labels: np.ndarray
-    score: float
-    flops: int
-
-
-def predict_and_score(segmenter: Segmenter, sample: Sample, views: int | None = None) -> Prediction:
-    meter = Meter(segmenter.network)
-    (labels,) = Segmenter(segmenter.card, meter.model).label([sample], views)
-    return Prediction(labels, Scorer(segmenter.card.taxonomy).add(sample, labels), meter.cost.flops)
 
 
 def _batches(card: Card, samples: Sequence[Sample]) -> Iterator[list[Sample]]:

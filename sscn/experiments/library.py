@@ -1,18 +1,11 @@
-"""The trained models at hand: the user's runs and those that ship with sscn. A run is read again once it changes."""
+"""The trained models at hand: the user's runs and those that ship with sscn."""
 
-import os
-from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from sscn.data.dataset import Dataset
-from sscn.errors import InputError
 from sscn.experiments.records import Summary
-from sscn.experiments.runs import SCORE_FILES, Listed, Run
-from sscn.home import runs_folder, shipped_folder
-from sscn.inference.locate import CHECKPOINT
-
-_CACHED_RUNS = 2048
+from sscn.experiments.runs import Listed, list_runs
+from sscn.home import shipped_folder
 
 
 class Library(NamedTuple):
@@ -23,16 +16,12 @@ class Library(NamedTuple):
 
 
 def read_library() -> Library:
-    own, shipped = _read_folder(runs_folder()), _read_folder(shipped_folder())
-    # A name opens the shipped model, so a run that was given it before that model shipped is out of reach.
-    taken = {entry.run.name for entry in shipped.models}
-    hidden = {
-        name: f"The run {name} has the name of a shipped model. Rename its folder."
-        for entry in own.models
-        if (name := entry.run.name) in taken
-    }
-    models = [entry for entry in reversed(own.models) if entry.run.name not in hidden]
-    return Library([*models, *shipped.models], own.damaged | shipped.damaged | hidden)
+    (own, damaged), (shipped, spoilt) = list_runs(), list_runs(shipped_folder())
+    models: dict[str, Listed] = {}
+    for entry in (*reversed(own), *shipped):
+        if entry.run.checkpoint.exists():
+            models.setdefault(entry.run.name, entry)
+    return Library(list(models.values()), damaged | spoilt)
 
 
 def trained_models() -> list[Listed]:
@@ -62,40 +51,4 @@ def ships(entry: Listed) -> bool:
 
 def summary_of(entry: Listed, split: str) -> Summary | None:
     """A finished run's score, if it has one on this split."""
-    if split == "val" or entry.summary is None:
-        return entry.summary
-    try:
-        return _summary(entry.run, split, _stamp((entry.run.folder / SCORE_FILES[split]).stat()))
-    except OSError:
-        return None
-
-
-def _read_folder(root: Path) -> Library:
-    models, damaged = [], {}
-    for folder in root.glob("[!.]*/"):
-        try:
-            with os.scandir(folder) as found:
-                stamps = {file.name: _stamp(file.stat()) for file in found if file.name.endswith((".json", ".toml"))}
-            entry = _at_rest(folder, frozenset(stamps.items())) or Run(folder).listed()
-            if (folder / CHECKPOINT).exists():
-                models.append(entry)
-        except (InputError, OSError) as error:
-            if folder.exists():  # or else it was deleted meanwhile
-                damaged[folder.name] = str(error)
-    return Library(sorted(models, key=lambda entry: entry.run.origin.created), damaged)
-
-
-def _stamp(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-@lru_cache(_CACHED_RUNS)
-def _at_rest(folder: Path, stamps: frozenset[object]) -> Listed | None:
-    """None if its state can change while its records stay the same, as when its process dies."""
-    entry = Run(folder).listed()
-    return entry if entry.state.status in ("finished", "stopped", "failed") else None
-
-
-@lru_cache(_CACHED_RUNS)
-def _summary(run: Run, split: str, stamp: object) -> Summary | None:
-    return run.summary(split)
+    return entry.summary if split == "val" or entry.summary is None else entry.test_summary

@@ -118,7 +118,7 @@ class Predictor:
 
     def _category(self, request: Request) -> str | None:
         """Of two models, only one may know it."""
-        return request.category if request.category in (known.name for known in self.card.taxonomy.categories) else None
+        return next((known.name for known in self.card.taxonomy.categories if known.name == request.category), None)
 
     @contextmanager
     def _borrowed(self) -> Iterator[Meter]:

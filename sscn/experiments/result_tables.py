@@ -15,11 +15,11 @@ Row = dict[str, Any]
 
 TABLE_4 = Benchmark("nyuv2", "nyuv2", "", complete=True)
 _TABLE_4_ROWS = {
-    "nyuv2-dense-2d": "Dense 2D FCN",
-    "nyuv2-fcn-a-no-depth": "SSCN-FCN A, without depth",
-    "nyuv2-fcn-a": "SSCN-FCN A",
-    "nyuv2-fcn-a-4-views": "SSCN-FCN A",
-    "nyuv2-fcn-b": "SSCN-FCN B",
+    "nyuv2-2d": "Dense 2D FCN",
+    "nyuv2-a-no-depth": "SSCN-FCN A, without depth",
+    "nyuv2-a": "SSCN-FCN A",
+    "nyuv2-a-4-views": "SSCN-FCN A",
+    "nyuv2-b": "SSCN-FCN B",
     "nyuv2-best": "The best SSCN",
 }
 # What a spreadsheet would take for a formula, a number or a date.
@@ -81,7 +81,7 @@ def table_4(results: Sequence[Result], split: str) -> list[dict[str, str]]:
     theirs = {figure.beside: figure for figure in published_on(TABLE_4, split)}
     rows = []
     for name, network in _TABLE_4_ROWS.items():
-        row = {}
+        row: dict[str, str] = {}
         if result := ours.get(name):
             row |= {
                 "Shipped model": name,

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -243,17 +243,34 @@ class Listed:
     curves: Curves
     summary: Summary | None
 
+    @cached_property
+    def test_summary(self) -> Summary | None:
+        return self.run.summary("test")
+
 
 def list_runs(root: Path | None = None) -> tuple[list[Listed], dict[str, str]]:
-    """The runs that open, oldest first, and what is wrong with each of the others."""
+    """The runs that open, oldest first, and what is wrong with each of the others. Only changed ones are read."""
     listed, damaged = [], {}
     for run in map(Run, _folders(root or runs_folder())):
         try:
-            listed.append(run.listed())
-        except InputError as error:
+            listed.append(_at_rest(run, _stamps(run.folder)) or run.listed())
+        except (InputError, OSError) as error:
             if run.folder.exists():  # or else it was deleted meanwhile
                 damaged[run.name] = str(error)
     return sorted(_noting_no_worker(listed), key=lambda entry: entry.run.origin.created), damaged
+
+
+def _stamps(folder: Path) -> frozenset[object]:
+    with os.scandir(folder) as files:
+        found = {file.name: file.stat() for file in files if file.name.endswith((".json", ".toml", "stop"))}
+    return frozenset((name, stat.st_mtime_ns, stat.st_size, stat.st_ino) for name, stat in found.items())
+
+
+@lru_cache(2048)
+def _at_rest(run: Run, stamps: frozenset[object]) -> Listed | None:
+    """None if its state can change while its records stay the same, as when its process dies."""
+    entry = run.listed()
+    return None if entry.state.status in ("running", "interrupted") else entry
 
 
 def hold_queue(patience: float) -> BaseFileLock:

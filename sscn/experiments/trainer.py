@@ -17,7 +17,6 @@ from sscn.experiments.thinning import random_part
 from sscn.inference.networks import build_network
 from sscn.inference.preprocessing import Batch, make_batch, prepare
 from sscn.inference.views import training_view
-from sscn.jit.buffers import keep_freed_memory
 
 _WARM_UP = 0.05
 
@@ -29,7 +28,6 @@ class Trainer:
             raise InputError(
                 f"training.batch_size is {recipe.batch_size}, which {cluster.size} processes cannot share."
             )
-        keep_freed_memory()
         self.config, self.cluster, self.card = config, cluster, config.card(dataset)
         self.samples = dataset.split("train")
         self.steps = recipe.steps(len(self.samples))

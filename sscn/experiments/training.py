@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from sscn.data.catalog import open_dataset
@@ -23,6 +24,7 @@ from sscn.experiments.runs import Run
 from sscn.experiments.trainer import Trainer
 from sscn.inference.checkpoint import encode, is_finite, read_checkpoint
 from sscn.inference.segmenter import Segmenter, default_device
+from sscn.jit.buffers import keep_freed_memory
 
 Report = Callable[[str, int, int], object]
 """Told the stage, how much of it is done, and its total."""
@@ -30,7 +32,8 @@ Report = Callable[[str, int, int], object]
 _LOSS_POINTS, _SCORE_POINTS = 200, 10
 _WATCHED_SAMPLES = {"shapes": 160, "frames": 8}
 _WATCHED_POINTS = 500_000  # of scans, whose sizes vary
-_CURVES_SECONDS, _CHECKPOINT_SECONDS = 0.5, 15
+_CURVES_SECONDS = 0.5
+_CHECKPOINT_SECONDS = 2, 15  # the shorter wait is for the start, when the Train page has most to show
 
 
 class _Stopped(Exception):
@@ -39,6 +42,7 @@ class _Stopped(Exception):
 
 def train(run: Run, report: Report = lambda *_: None, cluster: Cluster | None = None) -> None:
     """Returns when the run has finished or was stopped. Under `torchrun`, the other processes call `assist`."""
+    keep_freed_memory()
     lock = run.hold()
     try:
         if run.state().status != "finished":
@@ -48,6 +52,7 @@ def train(run: Run, report: Report = lambda *_: None, cluster: Cluster | None = 
 
 
 def assist(cluster: Cluster) -> None:
+    keep_freed_memory()
     try:
         _follow_leader(cluster)
     except RuntimeError as error:  # mostly the leader's connection closing; it says why itself
@@ -133,7 +138,7 @@ def _take_steps(run: Run, trainer: Trainer, dataset: Dataset, curves: Curves, re
             curves.score.append((curves.step, score))
         now = time.monotonic()
         curves.seconds, curves.processor_seconds = now - started, time.process_time() - processor_started
-        if is_last or now - checkpoint_saved > _CHECKPOINT_SECONDS:
+        if is_last or now - checkpoint_saved > np.clip(curves.seconds / 4, *_CHECKPOINT_SECONDS):
             _save_checkpoint(run, trainer, curves)
             checkpoint_saved = time.monotonic()
         if is_last or now - curves_saved > _CURVES_SECONDS:

@@ -76,7 +76,7 @@ def confusion_chart(confusion: Confusion, shown: str) -> Chart:
         "type": "heatmap",
         "x": names,
         "y": names,
-        "z": np.where(np.isnan(shares), None, shares.round(1)).tolist(),  # type: ignore[call-overload]
+        "z": np.ma.masked_invalid(shares.round(1)).tolist(),
         "xgap": 1,
         "ygap": 1,
         "texttemplate": "%{z}" if few else "",

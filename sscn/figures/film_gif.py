@@ -24,7 +24,7 @@ def _frame(film: Film, number: int) -> Image.Image:
     frame = Image.new("RGB", (_GAP + len(film.shots) * (_PANE + _GAP), _TOP + _PANE + _BOTTOM), "white")
     draw = ImageDraw.Draw(frame, "RGBA")
     large, small = ImageFont.load_default(28), ImageFont.load_default(22)
-    draw.text((_GAP, 16), film.captions[number].replace("×", "x"), _INK, small)  # Pillow's own font has no ×
+    draw.text((_GAP, 16), film.captions[number].replace("×", "x"), _INK, small)  # Pillow's own font lacks the sign
     for column, (name, shots) in enumerate(film.shots.items()):
         left, shot = _GAP + column * (_PANE + _GAP), shots[number]
         pane = _pane(film, shot, film.scales[number])

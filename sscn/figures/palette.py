@@ -38,8 +38,7 @@ def layer_colors(count: int) -> list[str]:
     return ["#" + bytes(round(channel) for channel in unlabel_rgb(sample)).hex() for sample in samples]
 
 
-def depth_image(depth: np.ndarray) -> tuple[np.ndarray, float]:
-    """(H, W) metres as uint8 grey, black where nothing was measured, and the depth that is white."""
+def depth_image(depth: np.ndarray) -> np.ndarray:
+    """(H, W) metres as uint8 grey: white at the farthest, and black where nothing was measured."""
     measured = np.where((depth > 0) & (depth < np.inf), depth, 0)
-    farthest = float(measured.max(initial=0))
-    return (measured * (255 / (farthest or 1))).astype(np.uint8), farthest
+    return (measured * (255 / (measured.max(initial=0) or 1))).astype(np.uint8)

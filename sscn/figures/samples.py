@@ -94,7 +94,8 @@ class Scenes:
         inputs, places = ((cells - grid.center) * zoom + self._extent.center for cells in (probe.inputs, probe.places))
         reach = 0.3 * zoom * spacing  # of coarse cubes, past their centres
         extent = extent_of(inputs, places - reach, places + reach)
-        look, edges = self._look | {"extent": extent}, zoom * probe.axes
+        look: dict[str, Any] = self._look | {"extent": extent}
+        edges = zoom * probe.axes
         active = partial(labelled_cloud, class_names=["active"], **look)
         return (
             cubes(active, inputs, np.zeros(len(inputs), int), edges, extent.radius),

@@ -54,14 +54,15 @@ def tradeoff_chart(
     rings, names = _rings(points, marked, (low + high) / 2)
     x_axis = axis(_COST_TITLES[cost], type="log", range=[low, high], showgrid=True)
     x_axis |= {"tickformat": "~g" if cost == "latency" else "~s", "dtick": "D2" if high - low < 3 - compact else 1}
-    y_axis = axis(f"{'Test' if first.summary.split == 'test' else 'Validation'} {first.score_name}, %")
-    layout: dict[str, Any] = {"annotations": names, "hovermode": "closest"}
-    if compact:
-        layout["legend"] = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}}
-        layout["legend"] |= {"tracegroupgap": 0}
-    else:
-        layout["legend"] = {"x": 1.01, "y": 1, "tracegroupgap": 0, "font": {"size": 14}}
-        x_axis["tickfont"] = y_axis["tickfont"] = {"size": 14}
+    split = "" if compact else "Test " if first.summary.split == "test" else "Validation "
+    y_axis = axis(f"{split}{first.score_name}, %")
+    font = x_axis["tickfont"] = y_axis["tickfont"] = {"size": 11 if compact else 14}
+    layout: dict[str, Any] = {
+        "annotations": names,
+        "hovermode": "closest",
+        "legend": {"x": 1.01, "y": 1, "tracegroupgap": 0, "font": font},
+        "margin": {"l": 0, "r": 0, "t": 5 if compact else 30, "b": 0},
+    }
     if any("xaxis" in trace for trace in published):
         layout["xaxis2"] = {"overlaying": "x", "range": [0, 1], "visible": False, "fixedrange": True}
     return flat_chart([*traces, rings], height, x_axis, y_axis, **layout)

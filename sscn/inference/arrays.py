@@ -3,18 +3,19 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sscn.data.nyuv2 import CROP_SHAPE, CROPPED_CAMERA, FRAME_SHAPE, NYU_CAMERA
+from sscn.data.formats.frames import default_camera
 from sscn.data.sample import Intrinsics, Sample
 from sscn.errors import InputError
 from sscn.sparse.tensor import as_array
 
-_NAME = "the input"
+UNNAMED = "the input"
+"""What an array is called. A name seeds the views, so files take this one too."""
 _FARTHEST_METRES = 100  # no depth camera sees this far in the middle of its range; in millimetres, every one does
 
 
 def cloud_sample(points: ArrayLike, colors: ArrayLike | None, category: str | None) -> Sample:
     cloud = as_array(points)
-    return Sample(name=_NAME, cloud=cloud, colors=None if colors is None else _colors(colors), category=category)
+    return Sample(name=UNNAMED, cloud=cloud, colors=None if colors is None else _colors(colors), category=category)
 
 
 def frame_sample(rgb: ArrayLike, depth_metres: ArrayLike, intrinsics: Intrinsics | ArrayLike | None) -> Sample:
@@ -25,7 +26,7 @@ def frame_sample(rgb: ArrayLike, depth_metres: ArrayLike, intrinsics: Intrinsics
         raise InputError(
             f"Most depths are over {_FARTHEST_METRES}. They must be in metres: divide millimetres by 1000."
         )
-    return Sample(name=_NAME, depth=depth, intrinsics=_camera(intrinsics, depth.shape), colors=colors.reshape(-1, 3))
+    return Sample(name=UNNAMED, depth=depth, intrinsics=_camera(intrinsics, depth.shape), colors=colors.reshape(-1, 3))
 
 
 def _colors(values: ArrayLike) -> np.ndarray:
@@ -39,10 +40,7 @@ def _camera(intrinsics: Intrinsics | ArrayLike | None, shape: tuple[int, ...]) -
     if isinstance(intrinsics, Intrinsics):
         return intrinsics
     if intrinsics is None:
-        if shape == CROP_SHAPE:
-            return CROPPED_CAMERA
-        zoom, (height, width) = max(*shape, 1) / max(FRAME_SHAPE), np.divide(shape, FRAME_SHAPE)
-        return Intrinsics(NYU_CAMERA.fx * zoom, NYU_CAMERA.fy * zoom, NYU_CAMERA.cx * width, NYU_CAMERA.cy * height)
+        return default_camera(shape)
     numbers = as_array(intrinsics).astype(float)
     if numbers.shape not in ((4,), (3, 3)):
         raise InputError(f"intrinsics must be (fx, fy, cx, cy) or a 3 x 3 matrix, not of shape {numbers.shape}.")

@@ -9,12 +9,12 @@ from sscn.data.formats import Scan
 from sscn.data.own.geometry import bulk, middle
 from sscn.data.sample import UNLABELLED, Sample
 from sscn.errors import InputError
+from sscn.inference.arrays import UNNAMED
 from sscn.inference.card import MAX_VIEWS, Card
 from sscn.inference.orientation import upright_rotations
 from sscn.inference.segmenter import Labelling, Segmenter
 from sscn.inference.tiles import infer_in_tiles, voxel_side
 
-_NAME = "the input"  # it seeds the views, and is what `Segmenter.predict` calls an array
 _WIDEST_ROOM = 60  # metres. In inches, centimetres or millimetres, every room is wider.
 _PATCH_METRES, _PATCH_POINTS = 6, 60_000
 _ABOUT_AS_LONG = 1.25
@@ -47,7 +47,7 @@ def label_scan(
 ) -> ScanLabels:
     """`up` is what the user has set. The labels do not depend on the file's name."""
     card = segmenter.card
-    sample = replace(scan.sample(category), name=_NAME)
+    sample = replace(scan.sample(category), name=UNNAMED)
     check_fit(card, scan)
     up = up or default_up(segmenter, scan)
     if sample.depth is not None:
@@ -91,7 +91,7 @@ def default_up(segmenter: Segmenter, scan: Scan) -> str | None:
         return axes[0]
     distance = np.abs(room.points - middle(room.points)).max(axis=1)
     patch = room.subset(_some(np.flatnonzero(distance < distance.min() + _PATCH_METRES / 2), _PATCH_POINTS))
-    return max(axes, key=lambda axis: segmenter.infer(replace(patch, name=_NAME), 1, up=axis).confidence.mean())
+    return max(axes, key=lambda axis: segmenter.infer(replace(patch, name=UNNAMED), 1, up=axis).confidence.mean())
 
 
 def with_enough_points(card: Card, scan: Scan, seed: int) -> Scan:

@@ -8,6 +8,7 @@ import streamlit as st
 from sscn.experiments.comparison import Benchmark, Result, benchmarks_of, old_title, results_on
 from sscn.experiments.library import read_library
 from sscn.experiments.published import Published
+from sscn.ui.pickers import IN_URL, obey_link
 from sscn.ui.text import plain, without_paths
 
 _SPLITS = {"validation": "val", "test": "test"}
@@ -29,9 +30,9 @@ def pick_split() -> Scored:
         default="validation",
         required=True,
         key="scores",
-        bind="query-params",
         width="stretch",
         help="Choose between models on the validation split. The test view adds the published figures.",
+        **IN_URL,
     )
     models, damaged = read_library()
     validated, _ = results_on(models, "val")
@@ -42,17 +43,14 @@ def pick_split() -> Scored:
 def pick_benchmark(scored: Scored) -> tuple[Benchmark, list[Result]]:
     """With its results, of which there may be none on the test split."""
     benchmarks = {benchmark.title: benchmark for benchmark in benchmarks_of([*scored.validated, *scored.results])}
-    if (asked := st.query_params.get("benchmark")) and asked not in benchmarks:
-        meant = next((result.benchmark for result in scored.validated if old_title(result) == asked), None)
-        if meant and "benchmark" not in st.session_state:
-            st.session_state["benchmark"] = meant.title
+    renamed = {old_title(result): result.benchmark for result in scored.validated}
+    obey_link("benchmark", {old: meant.title for old, meant in renamed.items() if old not in benchmarks})
     title = st.sidebar.selectbox(
         "Benchmark",
         benchmarks,
         key="benchmark",
-        bind="query-params",
-        persist_state="page",
         help="Scores from different data sets, splits or protocols never share a plot.",
+        **IN_URL,
     )
     benchmark = benchmarks[title]
     results = [result for result in scored.results if result.benchmark == benchmark]

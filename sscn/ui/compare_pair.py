@@ -10,6 +10,7 @@ from sscn.experiments.describe import count_text
 from sscn.experiments.difference import MAX_CLASSES, Difference, Pairs, differing_settings
 from sscn.figures.difference import confusion_chart, paired_chart, sample_chart
 from sscn.ui.compare_controls import provenance
+from sscn.ui.pickers import IN_URL
 from sscn.ui.predict_link import PREDICT, clicked_name, open_in_predict, predict_query
 from sscn.ui.text import plain
 from sscn.ui.tradeoff import show_chart
@@ -42,9 +43,9 @@ def show_pair(benchmark: Benchmark, results: list[Result]) -> None:
             views,
             default="classes",
             required=True,
-            key="show",
-            bind="query-params",
+            key="detail",
             label_visibility="collapsed",
+            **IN_URL,
         )
         if view == "samples":
             # Only the data set itself has these samples, and not the generated one that stands in for it.
@@ -62,11 +63,11 @@ def show_pair(benchmark: Benchmark, results: list[Result]) -> None:
 def _pick_pair(results: list[Result]) -> tuple[Result, Result]:
     """Unasked, the best model and the best one of another method."""
     ranked = {result.name: result for result in sorted(results, key=lambda result: -result.summary.headline)}
-    a = ranked[st.sidebar.selectbox("A", ranked, key="a", bind="query-params", persist_state="page")]
+    a = ranked[st.sidebar.selectbox("A", ranked, key="a", **IN_URL)]
     del ranked[a.name]
     methods = [result.config.model.family.partition("-")[0] for result in (a, *ranked.values())]
     rival = next((index for index, method in enumerate(methods[1:]) if method != methods[0]), 0)
-    return a, ranked[st.sidebar.selectbox("B", ranked, rival, key="b", bind="query-params", persist_state="page")]
+    return a, ranked[st.sidebar.selectbox("B", ranked, rival, key="b", **IN_URL)]
 
 
 def _facts(a: Result, b: Result) -> list[dict[str, str]]:
@@ -88,8 +89,8 @@ def _pick_matrix() -> str:
         default="difference",
         required=True,
         key="matrix",
-        bind="query-params",
         label_visibility="collapsed",
+        **IN_URL,
     )
 
 
@@ -97,7 +98,7 @@ def _pick_category(difference: Difference) -> str | None:
     if not difference.a.category_miou:
         return None
     choices = [_ALL, *sorted(difference.a.category_miou)]
-    category = st.sidebar.selectbox("Parts of", choices, key="parts", bind="query-params", persist_state="page")
+    category = st.sidebar.selectbox("Parts of", choices, key="parts", **IN_URL)
     return None if category == _ALL else category
 
 

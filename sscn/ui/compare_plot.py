@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -24,6 +25,7 @@ from sscn.figures.series import in_series
 from sscn.figures.tradeoff import published_layer, tradeoff_chart
 from sscn.ui.access import is_guest
 from sscn.ui.compare_controls import provenance, show_sources
+from sscn.ui.pickers import IN_URL
 from sscn.ui.predict_link import clicked_name, open_in_predict, predict_query
 from sscn.ui.text import plain
 from sscn.ui.tradeoff import show_chart
@@ -32,12 +34,12 @@ _VIEWS = ("family", "method", "architecture", "scale")
 _OWNERS = {"all": (True, False), "shipped": (True,), "yours": (False,)}
 # The plot fills a projector as it does a laptop. The table's own download would let a name through as a formula.
 _STYLE = """<style>
-div:has(> .st-key-stage) { height: max(24rem, 100vh - 19rem); flex: none }
+div:has(> .st-key-stage) { height: max(24rem, 100vh - 16rem); flex: none }
 .st-key-stage { height: 100%; overflow: visible }
 .st-key-results button[aria-label="Download as CSV"] { display: none }
 </style>"""
 _number = st.column_config.NumberColumn
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "name": st.column_config.TextColumn("Model", pinned=True),
     "score": _number("Score, %", format="%.2f"),
     "seed_deviation": _number("± over seeds", format="%.2f", help="The standard deviation of the runs of one point"),
@@ -62,14 +64,13 @@ def show_plot(benchmark: Benchmark, results: list[Result]) -> None:
         "Colour by",
         [*_VIEWS, *(key for key in varying_settings(results) if key != "seed")],
         key="by",
-        bind="query-params",
-        persist_state="page",
         help="Method, architecture and scale are Figure 5's three views. The settings that vary follow them.",
+        **IN_URL,
     )
-    cost = bar.selectbox("Cost", [*COSTS, "latency"], key="cost", bind="query-params", persist_state="page")
+    cost = bar.selectbox("Cost", [*COSTS, "latency"], key="cost", **IN_URL)
     results = _filtered(results)
     marked = bar.multiselect(
-        "Mark", [result.name for result in results], key="mark", bind="query-params", placeholder="Models to name"
+        "Mark", [result.name for result in results], key="mark", placeholder="Models to name", **IN_URL
     )
     dataset, split = benchmark.dataset_at_hand(), results[0].summary.split if results else ""
     if cost == "latency" and results:
@@ -83,7 +84,7 @@ def show_plot(benchmark: Benchmark, results: list[Result]) -> None:
         return
 
     published = published_on(benchmark, split)
-    if published and not bar.toggle("Published figures", True, key="published", bind="query-params"):
+    if published and not bar.toggle("Published figures", True, key="published", **IN_URL):
         published = []
     layer = published_layer(published, by, cost)
     chart = tradeoff_chart(series, cost=cost, marked=marked, published=layer)
@@ -106,17 +107,16 @@ def show_plot(benchmark: Benchmark, results: list[Result]) -> None:
 def _filtered(results: list[Result]) -> list[Result]:
     if len({result.shipped for result in results}) > 1:
         owner = st.sidebar.segmented_control(
-            "Models", _OWNERS, default="all", required=True, key="models", bind="query-params", width="stretch"
+            "Models", _OWNERS, default="all", required=True, key="models", width="stretch", **IN_URL
         )
         results = [result for result in results if result.shipped in _OWNERS[owner]]
     words = st.sidebar.text_input(
         "Filter",
         max_chars=300,
         key="filter",
-        bind="query-params",
-        persist_state="page",
         placeholder="unet scale=32",
         help="Parts of a name, and settings. A model must match them all.",
+        **IN_URL,
     )
     return matching(results, words)
 
@@ -163,11 +163,10 @@ def _show_table(points: Sequence[Point], latency: Mapping[str, float], file_name
     settings = varying_settings([run for point in points for run in point.runs])
     rows = result_rows(points, settings, latency)
     filled = [key for key in _COLUMNS if any(row[key] is not None for row in rows)]
-    st.dataframe(
+    st.container(key="results").dataframe(
         [{key: row[key] for key in (*filled, *settings)} for row in rows],
         hide_index=True,
         column_config=_COLUMNS,
         placeholder="",
-        key="results",
     )
     st.download_button("Export CSV", partial(results_csv, points, latency), file_name, "text/csv", on_click="ignore")

@@ -1,14 +1,21 @@
 """The Data page's views of one sample."""
 
+from collections.abc import Mapping
+
+import numpy as np
 import streamlit as st
 
+from sscn.data.sample import Sample
 from sscn.figures.palette import depth_image, label_image
 from sscn.figures.samples import Scenes
 from sscn.figures.voxel_charts import sweep_charts
 from sscn.ui.cached import sweep_of, voxels_at
 from sscn.ui.pickers import IN_URL, Picked
+from sscn.ui.text import engine_starting
 from sscn.ui.tradeoff import show_chart
 from sscn.ui.viewer import show_scenes
+
+_WIDEST_IMAGE = 1200
 
 
 def show_sample(picked: Picked) -> None:
@@ -20,20 +27,24 @@ def show_sample(picked: Picked) -> None:
         panes["Depth"] = scenes.depth()
     if sample.labels is not None:
         panes["Labels"] = scenes.labels(sample.labels, picked.dataset.taxonomy.classes)
-    if sample.depth is not None and sample.colors is not None:
-        columns, shape = st.columns(len(panes), gap="xsmall"), sample.depth.shape
-        depth, farthest = depth_image(sample.depth)
-        columns[0].image(sample.colors.reshape(*shape, 3), width="stretch", alt="The photograph")
-        columns[1].image(depth, width="stretch", alt=f"Its depth: white is {farthest:.1f} m")
-        if sample.labels is not None:
-            columns[2].image(
-                label_image(sample.labels.reshape(shape)), width="stretch", output_format="PNG", alt="Labels"
-            )
+    with st.container():  # always there, so that the panes below are not built anew
+        if sample.depth is not None and sample.colors is not None:
+            images = [sample.colors, depth_image(sample.depth)]
+            images += [] if sample.labels is None else [label_image(sample.labels)]
+            show_images(dict(zip(panes, images, strict=True)), sample)
     show_scenes(panes, key="sample view", height=440, camera_key=picked.kind())
 
 
+def show_images(images: Mapping[str, np.ndarray], frame: Sample) -> None:
+    """In a row. Each has a grey level or a colour for every pixel of the frame."""
+    assert frame.depth is not None
+    step = 1 + max(frame.depth.shape) // _WIDEST_IMAGE
+    for column, (name, pixels) in zip(st.columns(len(images), gap="xsmall"), images.items(), strict=True):
+        column.image(pixels.reshape(*frame.depth.shape, -1)[::step, ::step], width="stretch", alt=name)
+
+
 def show_voxels(picked: Picked) -> None:
-    with st.spinner("Starting the engine. The first time, its kernels are compiled too."):
+    with engine_starting():
         from sscn.analysis.voxel_sweep import ladder_for
 
     sample, scenes, classes = picked.sample, Scenes(picked.sample), picked.dataset.taxonomy.classes

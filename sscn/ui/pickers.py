@@ -1,8 +1,9 @@
 """The choice of data set and sample. It is in the URL, and follows the user from page to page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -14,8 +15,11 @@ from sscn.ui.access import is_guest
 from sscn.ui.text import plain
 from sscn.ui.uploads import offer_upload, pick_upload, put_upload_aside
 
+Value = TypeVar("Value")
+
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _UPLOAD = "upload"
+_SAMPLE_KEYS = ("split", "category", "sample")
 _SMALLEST_SCENE = 1.0  # metres from its centre
 
 
@@ -48,7 +52,7 @@ class Picked(NamedTuple):
 
 def obey_link(key: str, meanings: Mapping[str, object]) -> None:
     """For values in a URL that a widget would ignore: another spelling, or its default after an earlier choice."""
-    if (text := st.query_params.get(key)) in meanings:
+    if (text := st.query_params.get(key)) is not None and text in meanings:
         st.session_state[key] = meanings[text]
 
 
@@ -56,7 +60,8 @@ def pick_dataset() -> Dataset:
     datasets = {dataset.name: dataset for dataset in available_datasets()}
     first = next(iter(datasets))
     obey_link("data", {first: first})
-    dataset = datasets[st.sidebar.selectbox("Data set", datasets, key="data", on_change=_moved, **IN_URL)]
+    with st.sidebar:
+        dataset = datasets[_select("Data set", "data", list(datasets))]
     advice = not is_guest() and all(dataset.generated for dataset in datasets.values())
     st.sidebar.caption(plain(dataset.title) + ". Add real data on the Data page." * advice)
     return dataset
@@ -92,19 +97,32 @@ def _pick_among(dataset: Dataset) -> Picked:
     obey_link("split", {"val": "val", "validation": "val", "training": "train"})
     _find_named(dataset)
     names = [name for name in ("val", "train", "test") if name in dataset.splits]
-    split_name = st.selectbox("Split", names, key="split", on_change=_moved, **IN_URL)
-    split, category = dataset.split(split_name), None
-    if categories := sorted({category for category in split.categories if category}):
-        first = categories.index("chair") if "chair" in categories else 0
-        category = st.selectbox("Category", categories, first, key="category", on_change=_moved, **IN_URL)
-    rows = rows_like(split, category)
-    number = st.number_input(f"Sample, of {len(rows):,}", 1, len(rows), key="sample", on_change=_moved, **IN_URL)
+    split_name = _select("Split", "split", names)
+    split = dataset.split(split_name)
+    categories = sorted(filter(None, set(split.categories)), key=lambda name: (name != "chair", name))
+    rows = rows_like(split, _select("Category", "category", categories) if categories else None)
+    box = partial(st.number_input, f"Sample, of {len(rows):,}", 1, len(rows))
+    number = _following(box, "sample", range(1, len(rows) + 1))
     for column, (label, step) in zip(st.columns(2, gap="xsmall"), (("Previous", -1), ("Next", 1)), strict=True):
         target = dataset, split_name, rows[(number - 1 + step) % len(rows)]
         column.button(label, key=label, on_click=go_to_sample, args=target, shortcut=label[0], width="stretch")
     sample = split[rows[number - 1]]
     st.caption(plain(f"{sample.name}{' (generated)' if sample.generated else ''}: {len(sample):,} points"))
     return Picked(dataset, split_name, sample)
+
+
+def _select(label: str, key: str, options: list[str]) -> str:
+    return _following(partial(st.selectbox, label, options), key, options)
+
+
+def _following(widget: Callable[..., Any], key: str, options: Sequence[Value]) -> Value:
+    """Streamlit takes a value to the next page, unless it came in a link and the page has run only once."""
+    page, last = st.session_state.get(f"last {key}", (None, None))
+    if page != st.context.url and last in options[1:] and {key, "name"}.isdisjoint(st.query_params):
+        st.session_state[key], st.query_params[key] = last, str(last)
+    value = widget(key=key, on_change=_moved, **IN_URL)
+    st.session_state[f"last {key}"] = st.context.url, value
+    return value
 
 
 def _find_named(dataset: Dataset) -> None:
@@ -130,6 +148,4 @@ def _moved() -> None:
     put_upload_aside()
     if st.query_params.pop("name", None) is not None:
         # Assigning a widget's value is what writes it to the URL.
-        st.session_state.update(
-            {key: st.session_state[key] for key in ("split", "category", "sample") if key in st.session_state}
-        )
+        st.session_state.update({key: st.session_state[key] for key in _SAMPLE_KEYS if key in st.session_state})

@@ -40,7 +40,7 @@ class _Loaded(NamedTuple):
 def offer_checkpoint() -> None:
     if is_guest():
         return
-    with st.popover("Load a checkpoint", size="small"), errors_shown():
+    with st.popover("Load a checkpoint"), errors_shown():
         file = kept_file("A run's model.safetensors", "own checkpoint", type="safetensors")
         loaded = st.session_state.get(_LOADED)
         if file and (loaded is None or loaded.file_id != file.file_id):
@@ -60,6 +60,9 @@ def pick_models(picked: Picked) -> tuple[list[Model], list[Listed]]:
     if not models:
         return [], entries
     default = next(iter(models))
+    for key, usual in (("model", default), ("versus", None)):
+        if st.session_state.get(key, usual) not in (usual, *models):  # it was chosen for other data
+            st.session_state[key] = usual
     obey_link("model", {default: default})
     first = st.selectbox("Model", models, key="model", **IN_URL)
     second = st.selectbox("Versus", models, None, key="versus", placeholder="A second model", **IN_URL)

@@ -24,4 +24,5 @@ def clicked_name(chart: Chart, key: str) -> str | None:
 
 
 def open_in_predict(query: dict[str, str]) -> None:
+    st.session_state["versus"] = query.get("versus")  # or Predict would keep the last one
     st.switch_page(PREDICT, query_params=query)

@@ -19,6 +19,7 @@ from sscn.figures.scene import Figure
 from sscn.inference.card import Card
 from sscn.ui.access import is_guest
 from sscn.ui.cached import prediction_of, probe_of
+from sscn.ui.data_panels import show_images
 from sscn.ui.gallery import show_thumbnails
 from sscn.ui.pickers import IN_URL, Picked
 from sscn.ui.predict_controls import Model
@@ -107,10 +108,8 @@ def _show_images(picked: Picked, outcomes: list[Outcome]) -> None:
     if len(outcomes) == 1 and first.score is not None and sample.labels is not None:
         images["Errors"] = error_image(sample.labels, first.prediction.labels)
     if sample.labels is None:
-        images["Depth"] = depth_image(sample.depth)[0]
-    images.setdefault("Photograph", sample.colors)
-    for column, (name, pixels) in zip(st.columns(len(images), gap="xsmall"), images.items(), strict=True):
-        column.image(pixels.reshape(*sample.depth.shape, -1), width="stretch", alt=name)
+        images["Depth"] = depth_image(sample.depth)
+    show_images(images | {"Photograph": sample.colors}, sample)
 
 
 def show_scores(picked: Picked, request: Request, outcomes: list[Outcome]) -> None:
@@ -139,7 +138,7 @@ def _remarks(picked: Picked, outcome: Outcome) -> list[str]:
     model, card = outcome.model, outcome.card
     data = f"generated data ({card.dataset})" if card.generated else card.dataset
     poses = {"aligned": ", in one pose", "rotated": ", in every pose"}.get(card.protocol, "")
-    remarks = [f"{model.name} is of the {card.model.family} family, and trained on {data}{poses}."]
+    remarks = [f"{model.name} ({card.model.family}) was trained on {data}{poses}."]
     if model.entry and model.entry.summary is None:
         remarks.append("This run has not finished: you see its latest checkpoint.")
     if picked.sample.generated and not card.generated:
@@ -197,7 +196,7 @@ def offer_labels(picked: Picked, outcomes: list[Outcome]) -> None:
         return
     scan = current_upload().file.scan if picked.uploaded else None
     suffixes = [suffix for suffix in OUTPUT_SUFFIXES if suffix != ".png" or picked.sample.depth is not None]
-    with st.popover("Download the labels", size="small"):
+    with st.popover("Download the labels"):
         st.caption("One label for each point, in the sample's own order and coordinates.")
         for number, outcome in enumerate(outcomes):
             st.text(outcome.model.name)

@@ -32,7 +32,7 @@ def show_tradeoff(models: list[Listed], marked: Sequence[str], key: str, height:
     if points := points_of(rivals):
         chart = tradeoff_chart(in_series(points, "family"), marked=marked, height=height, compact=True)
         show_chart(chart, key, config={"displayModeBar": False})
-    notes = [f"Scores on {benchmark.title}."]
+    notes = [f"Validation scores on {benchmark.title}."]
     if len({result.shipped for result in rivals}) > 1:
         notes.append("Hollow markers are your runs.")
     if budget_range(rivals):

@@ -67,10 +67,10 @@ def test_it_opens_on_figure_5_whatever_is_damaged_or_asked(add_run):
 def test_samples_link_to_predict_if_their_data_is_here(add_run, links, dataset, linked):
     add_run("one", 75, settings={"dataset": dataset})
     add_run("two", settings={"dataset": dataset, "seed": 1}, per_sample={"mug-1": 65, "mug-2": 40})
-    for show in ("classes", "categories", "confusion"):
-        assert opened(tab="Two runs", show=show).get("plotly_chart")
+    for detail in ("classes", "categories", "confusion"):
+        assert opened(tab="Two runs", detail=detail).get("plotly_chart")
     links.clear()
-    opened(tab="Two runs", show="samples")
+    opened(tab="Two runs", detail="samples")
     both = {"data": "generated-shapes", "model": "one", "versus": "two", "split": "val"}
     assert [query for query in links if query] == [both, *(both | {"name": name} for name in linked)]
 

@@ -95,8 +95,8 @@ def test_published_figures_stay_in_the_test_view_and_off_the_front(add_run):
 
 
 def test_table_4_has_published_figures_only_beside_test_scores(add_run):
-    add_run("nyuv2-fcn-a", 55, 1.5e9, NYUV2 | {"training.epochs": 12}, shipped=True, test=54)
-    add_run("nyuv2-fcn-b", 99, settings=NYUV2, test=99)  # a user's, so it has no row
+    add_run("nyuv2-a", 55, 1.5e9, NYUV2 | {"training.epochs": 12}, shipped=True, test=54)
+    add_run("nyuv2-b", 99, settings=NYUV2, test=99)  # a user's, so it has no row
     (row,) = table_4(list(results().values()), "val")
     assert (row["Measured accuracy"], row["Epochs"], row["FLOPs"]) == ("55.0 %", "12", "1.5 G")
     assert "Published" not in row

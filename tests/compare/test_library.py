@@ -3,6 +3,7 @@ from dataclasses import replace
 from sscn.data.catalog import open_dataset
 from sscn.experiments.library import models_for, read_library, summary_of, trained_models
 from sscn.experiments.runs import Run
+from sscn.inference.locate import find_checkpoint
 from tests.compare.made_up import NYUV2
 
 
@@ -32,14 +33,19 @@ def test_a_run_whose_process_dies_is_not_remembered_as_running(add_run):
 
 def test_runs_that_cannot_be_opened_are_named_and_left_out(add_run):
     add_run("sound")
-    add_run("taken")
-    add_run("taken", shipped=True)
     broken = add_run("broken")
-    assert len(trained_models()) == 3
+    assert len(trained_models()) == 2
     (broken.folder / "scores.json").write_text("{")
     models, damaged = read_library()
-    assert names(models) == ["sound", "taken"]
-    assert "scores.json" in damaged["broken"] and "shipped model" in damaged["taken"]
+    assert names(models) == ["sound"]
+    assert list(damaged) == ["broken"] and "scores.json" in damaged["broken"]
+
+
+def test_a_run_keeps_its_name_when_a_model_of_that_name_ships(add_run):
+    run = add_run("taken")
+    add_run("taken", shipped=True)
+    assert [entry.run for entry in trained_models()] == [run]
+    assert find_checkpoint("taken") == run.checkpoint
 
 
 def test_the_best_shipped_model_leads_unless_a_run_knows_the_data_better(add_run):

@@ -117,7 +117,7 @@ def test_classes_are_named_merged_and_ignored(folder, options, classes, codes):
     ("name", "text"),
     [
         ("classes.txt", "bare soil\ntree\nroof\n"),
-        ("classes.txt", "# ours\n2 bare soil\n5 tree\n6 roof"),
+        ("classes.txt", "# ours\n2 bare soil 90 60 0\n5 tree 0 99 0\n6: roof"),
         ("classes.csv", '\ufeffOur classes;;\r\nName;Code;Colour\r\n"bare soil";2;red\r\ntree;5;\r\nroof;6;\r\n;;\r\n'),
         ("classes.json", json.dumps({"2": "bare soil", "5": "tree", "6": "roof"})),
     ],

@@ -94,7 +94,7 @@ class Labelled:
 
     def _csv(self, file: BinaryIO) -> None:
         # Many times as fast as pandas, and it too writes every digit that a float needs.
-        import pyarrow.csv  # type: ignore[import-untyped]
+        import pyarrow.csv
 
         columns = _split(self._points(), "xyz") | {"label": self.labels}
         if self.all_columns:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sscn.data.files import read_bytes, reading
-from sscn.data.own.labels import MAX_LABELS, Label, as_label
+from sscn.data.own.labels import MAX_LABELS, Label, as_label, tidy_name
 from sscn.data.sample import UNLABELLED
 from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
@@ -66,7 +66,7 @@ def read_names(path: Path) -> Names:
             rows = rows[coded[0] :]  # below any title and header
         elif rows and _HEADER.fullmatch(rows[0][0]):
             rows = rows[1:]
-        elif len(rows) == 1:
+        elif len(rows) == 1 and not any(map(_HEADER.fullmatch, rows[0])):
             return parse_names(",".join(filter(str.strip, lines)))
         if not coded and any(len(row) > 1 for row in rows) and "=" not in "".join(lines):
             raise InputError("expected a name, or a code and a name, on each line")
@@ -74,12 +74,12 @@ def read_names(path: Path) -> Names:
 
 
 def _cells(line: str) -> list[str]:
-    separator = next((mark for mark in "=\t;|,:" if mark in line), " ")
-    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-    cells = list(filter(None, cells))
-    if separator != " " or len(cells) < 2:
-        return cells
-    return [cells[0], " ".join(cells[1:])] if _CODE.fullmatch(cells[0]) else [" ".join(cells)]
+    if spaced := re.fullmatch(r"\s*(-?\d+) +([^\s=;|,:].*?)(?: +\d+){0,3}\s*", line):  # perhaps with a colour
+        return [spaced[1], spaced[2].strip('"')]
+    separator = re.search(r"[=\t;|,:]", re.sub(r'"[^"]*"', "", line.strip()) + ",")
+    assert separator
+    cells = next(csv.reader([line], delimiter=separator[0], skipinitialspace=True), [])
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def _code_first(cells: list[str]) -> list[str]:
@@ -90,13 +90,13 @@ def _code_first(cells: list[str]) -> list[str]:
 def _names(rows: Sequence[Sequence[str]]) -> Names:
     if not 0 < len(rows) <= MAX_LABELS:
         raise InputError(f"expected 1 to {MAX_LABELS:,} class names, not {len(rows):,}")
-    if all(len(row) == 1 for row in rows):
-        return [" ".join(name.split()) for (name,) in rows]
+    if all(len(row) == 1 and not _CODE.fullmatch(row[0]) for row in rows):
+        return [tidy_name(name) for (name,) in rows]
     names: dict[Label, str] = {}
     for row in rows:
         if len(row) != 2 or not all(row) or _CODE.fullmatch(row[1]):
             raise InputError(f"the class {' '.join(row)[:60]!r} needs a label and a name, as in 2=ground")
-        name = " ".join(row[1].split())
+        name = tidy_name(row[1])
         if (label := as_label(row[0])) is not None and names.setdefault(key(label), name) != name:
             raise InputError(f"the label {label} has two names: {names[key(label)]!r} and {name!r}")
     return names

@@ -67,7 +67,7 @@ def suggested_voxel_size(points: np.ndarray) -> float:
 
 def footprint(points: np.ndarray, cell: float) -> float:
     """The area under upright points, in cells of this side."""
-    return len(np.unique(_cells(points * np.float32([1, 0, 1]), cell))) * cell**2
+    return len(np.unique(_cells(points * np.array([1, 0, 1], np.float32), cell))) * cell**2
 
 
 def _cells(points: np.ndarray, size: float) -> np.ndarray:

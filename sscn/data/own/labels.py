@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ _LABEL_NAME = re.compile(
     r"|sem|semantics?|semantic[ _]gt|category|segment|seg|gt"
 )
 _EMPTY_OR_COMMENT = re.compile(r"[\s\",;]*(#(?!N/A)|//|$)")
-_SEVERAL_COLUMNS = re.compile(r'[\s"-]*\d[\d.]*"?(?:[\s;]|,(?!0+\W*$))+"?[-\w]')  # but not a decimal comma
+# A number and more, which is no decimal comma; or a name, a separator and more.
+_SEVERAL_COLUMNS = re.compile(r'[\s"-]*\d[\d.]*"?(?:[\s;]|,(?!0+\W*$))+"?[-\w]|(?:[^\W\d][^"]*|".*")[,;\t] *"?\w')
 _FEW = 64  # values, so that an unnamed column of intensities does not pass for labels
 _LARGEST_CODE = 2**31 - 1
 
@@ -40,13 +42,18 @@ class RawLabels(NamedTuple):
     """Where they were found, in words."""
 
 
+def tidy_name(text: str) -> str:
+    """Without control characters, and the same however its spaces and accents were typed."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", unicodedata.normalize("NFC", text)).split())
+
+
 def as_label(value: object) -> Label | None:
     """A whole number or a name. Empty cells, NaN and negative numbers are None."""
     text = str(value).strip(" \t\"',;")
     try:
         number = float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
-        return None if text.casefold() in ("", "n/a", "#n/a") else " ".join(text.split())
+        return None if text.casefold() in ("", "n/a", "#n/a") else tidy_name(text)
     if math.isnan(number) or -_LARGEST_CODE <= number <= -1:
         return None
     if not abs(number) <= 2**32 or abs(number - round(number)) > 1e-3:

@@ -45,13 +45,13 @@ def _classes(survey: Survey, taxonomy: Taxonomy) -> Table:
 
 
 def _scans(survey: Survey) -> Table:
-    measures = {
+    measures: dict[str, list[float]] = {
         "points": [scan.points for scan in survey.scans],
         **{f"{side}, m": [s.extent[at] for s in survey.scans] for at, side in enumerate(("width", "depth", "height"))},
         "points per square metre": [scan.density for scan in survey.scans],
         "voxel size, m": [scan.voxel_size for scan in survey.scans],
     }
-    rows = [(name, *(_number(pick(values)) for pick in (min, median, max))) for name, values in measures.items()]  # type: ignore[operator]
+    rows = [(name, *map(_number, (min(values), median(values), max(values)))) for name, values in measures.items()]
     return Table(("per scan", "least", "median", "most"), rows)
 
 

@@ -25,6 +25,7 @@ from sscn.inference.segmenter import Segmenter
 from sscn.sparse.tensor import SparseTensor
 
 _LARGE = CASES[3]
+from sscn.jit.buffers import keep_freed_memory
 
 
 class Figure(NamedTuple):
@@ -36,6 +37,7 @@ class Figure(NamedTuple):
 
 def training_steps(budget: float) -> Iterator[Figure]:
     """The share of loading, augmentation, voxelization, the loss and the optimizer."""
+    keep_freed_memory()  # as training does
     shapes, frames = best_dataset("shapes"), best_dataset("frames")
     presets = {"quick": shapes, "rotated-ssc-unet": shapes, "quick-nyuv2": frames, "nyuv2-fcn-a": frames}
     for preset, dataset in presets.items():

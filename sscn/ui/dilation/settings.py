@@ -16,7 +16,7 @@ _RULE_BOOK_BYTES, _GUEST_RULE_BOOK_BYTES = 400_000_000, 120_000_000
 _ONLY_IN_3D = {"voxels", "cut", "data", "split", "category", "sample", "name"}
 _SITES, _FIELD = "active sites", "receptive field"
 
-_DEFAULTS = {"grid": "2D", "pattern": "curve", "drawing": "", "site": "", "picture": _SITES}
+_DEFAULTS: dict[str, Any] = {"grid": "2D", "pattern": "curve", "drawing": "", "site": "", "picture": _SITES}
 _DEFAULTS |= {"kernel": Stack.kernel_size, "depth": Stack.depth, "downsample": Stack.stride_every}
 _GAP = {"pattern": "two pieces", "site": "15,14", "picture": _FIELD}
 LESSONS: dict[str, tuple[int, dict[str, Any]]] = {

@@ -42,7 +42,7 @@ function addCost(facts, { planes, dim }, { size, active, is_computed: isComputed
 
 function addRules(card, rules) {
   const details = addElement(card, "details", "sscn-rules");
-  addElement(details, "summary", "", `${rules.length} in the rule book, as offset: input row → output row`);
+  addElement(details, "summary", "", "Rule book (offset: input row → output row)");
   const list = addElement(details, "div");
   for (const [offset, inputRow, outputRow] of rules) addElement(list, "span", "", `${offset}: ${inputRow} → ${outputRow}`);
   return details;
