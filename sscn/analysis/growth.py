@@ -65,17 +65,16 @@ def grow(inputs: np.ndarray, stack: Stack, operator: str) -> Growth:
         earlier = layers[-1].woken_by
         window = Window.checked(stack.kernel_size, 1, None, earlier.shape) if stride == 1 else Window(2, 2, 0)
         woken_by = _earliest_in_blocks(earlier, stride)
-        engine: tuple[Sites | None, RuleBook | None]
         if operator == "Dense":
             np.minimum(woken_by, len(layers), out=woken_by)
-            count, pairs, engine = woken_by.size, woken_by.size * window.offset_count(inputs.ndim), (None, None)
+            count, pairs, rules = woken_by.size, woken_by.size * window.offset_count(inputs.ndim), None
         else:
             keeps_sites = operator == "SSC" and stride == 1
             sites, rules = (sites, sites.neighbours(window.size)) if keeps_sites else sites.through(window)
             woken_by[*sites.coords[1:]] = np.minimum(woken_by[*sites.coords[1:]], len(layers))
-            count, pairs, engine = len(sites), rules.pair_count, (sites, rules)
+            count, pairs = len(sites), rules.pair_count
         flops = convolution_flops(pairs, stack.planes, stack.planes)
-        layers.append(Layer(window, woken_by, *engine, flops, count * stack.planes))
+        layers.append(Layer(window, woken_by, None if rules is None else sites, rules, flops, count * stack.planes))
     return Growth(operator, stack.planes, layers)
 
 

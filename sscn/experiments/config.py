@@ -142,7 +142,7 @@ def load_config(source: str | Path, overrides: Mapping[str, Any] | None = None) 
 def read_settings(source: str | Path) -> dict[str, Any]:
     """What a preset, file or shipped model states, under dotted keys."""
     path = PRESETS / f"{source}.toml" if source in preset_names() else Path(source).expanduser()
-    if not path.is_file() and source in (folder.name for folder in shipped_folder().glob("*")):
+    if not path.is_file() and source in [folder.name for folder in shipped_folder().glob("*")]:
         path = shipped_folder() / source / "config.toml"
     if not path.is_file():
         raise InputError(f"{source} is neither a file, a shipped model nor a preset ({', '.join(preset_names())}).")

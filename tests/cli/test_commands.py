@@ -123,7 +123,7 @@ def test_a_command_prints_text_or_json(sscn, line, text):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train nothing", "neither a file nor a preset"),
+        ("train nothing", "nor a preset"),
         ("train quick", "sscn data add shapenet"),
         ("train tiny.toml -s epochs=1", "training.epochs"),
         ("train tiny.toml -s seed", "KEY=VALUE"),
@@ -134,11 +134,11 @@ def test_a_command_prints_text_or_json(sscn, line, text):
         ("sweep tiny.toml --widths 8;16", "model.widths"),
         ("eval nothing", "not a shipped model"),
         ("eval tiny.toml", "safetensors"),
-        ("eval done --split dev", "unknown split"),
+        ("eval done --split dev", "no 'dev' split"),
         ("eval done --views 0", "views"),
         ("eval done --dataset generated-rooms", "other classes"),
         ("cost done -s seed=1", "cannot be changed"),
-        ("presets nothing", "neither a file nor a preset"),
+        ("presets nothing", "nor a preset"),
         ("runs show nothing", "no run named"),
         ("runs stop done", "nothing to stop"),
         ("runs resume done", "nothing to resume"),

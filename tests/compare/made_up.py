@@ -33,7 +33,8 @@ def finished_run(folder, score=70, flops=1e7, settings=None, *, test=None, **sco
     """With made-up scores, and the weights of a tiny network for generated shapes."""
     run = Run(folder)
     shutil.copytree(FINISHED, run.folder)
-    config = make_config({"dataset": "shapenet", "protocol": "rotated"} | (settings or {}))
+    settings = {"dataset": "shapenet", "protocol": "rotated"} | (settings or {})
+    config = make_config(settings | {"dataset": "shapenet"}).model_copy(update={"dataset": settings["dataset"]})
     run.save("config.toml", config.to_toml().encode())
     origin = Run(FINISHED).origin.model_copy(update={"created": datetime.now(UTC), "train_samples": 1000})
     run.save("run.json", origin)

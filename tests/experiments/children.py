@@ -39,7 +39,7 @@ def train_until_killed(run, moment, call):
         save(self, file_name, content)
 
     Trainer.step, Run.save = fatal_step, fatal_save
-    training._CHECKPOINT_SECONDS, training._SCORE_POINTS = 0, 2
+    training._CHECKPOINT_SECONDS, training._SCORE_POINTS = (0, 0), 2
     training.train(run, lambda stage, *_: stage == moment and die())
 
 

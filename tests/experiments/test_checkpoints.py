@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from torch.nn.utils import parameters_to_vector
 
 import sscn
 from sscn.data.catalog import open_dataset
@@ -83,10 +84,10 @@ def test_no_source_file_unpickles():
     assert [path.name for path in sources if any(call in path.read_text("utf-8") for call in calls)] == []
 
 
-def test_a_name_is_a_shipped_model_then_a_run_then_a_path(sscn_home, tmp_path, monkeypatch):
+def test_a_name_is_a_run_then_a_shipped_model_then_a_path(sscn_home, tmp_path, monkeypatch):
     monkeypatch.setattr(locate, "shipped_folder", lambda: tmp_path / "shipped")
     monkeypatch.chdir(tmp_path)
-    for root in (Path(), sscn_home / "runs", tmp_path / "shipped"):
+    for root in (Path(), tmp_path / "shipped", sscn_home / "runs"):
         folder = shutil.copytree(FINISHED.folder, root / "m")
         assert find_checkpoint("m") == folder / CHECKPOINT
         assert is_shipped("m") == (root.name == "shipped")
@@ -126,5 +127,7 @@ def test_the_stored_stopped_run_resumes_to_the_stored_finished_one(sscn_home):
     Run(folder).save("run.json", origin)
     train(run := open_run("old"))
     assert run.state().status == "finished" and run.curves().loss[:117] == STOPPED.curves().loss
-    expected = dict(sscn.load(FINISHED.folder).network.named_parameters())
-    torch.testing.assert_close(dict(sscn.load("old").network.named_parameters()), expected, atol=2e-4, rtol=0)
+    networks = (sscn.load(one.folder).network for one in (STOPPED, FINISHED, run))
+    start, end, reached = (parameters_to_vector(network.parameters()) for network in networks)
+    # Another processor's rounding gives about 0.06 here, and losing the optimizer's state about 4.
+    assert (reached - end).norm() / (start - end).norm() < 0.25

@@ -28,12 +28,13 @@ def panes(monkeypatch):
         drawn.clear()
         drawn.update(json.loads(json.dumps(figures)))
 
+    monkeypatch.setattr(type(access.st.context), "ip_address", None)  # AppTest's mock would count as a guest
     for module in (data_panels, predict_panels):
         monkeypatch.setattr(module, "show_scenes", show)
     return drawn
 
 
-def opened(name, **query):
+def opened(name, /, **query):
     page = AppTest.from_file(str(bundled("pages") / f"{name}.py"), default_timeout=300)
     page.query_params.update(query)
     return ran(page)

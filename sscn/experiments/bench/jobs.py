@@ -22,10 +22,10 @@ from sscn.experiments.config import load_config
 from sscn.experiments.trainer import Trainer
 from sscn.inference.networks import build_network
 from sscn.inference.segmenter import Segmenter
+from sscn.jit.buffers import keep_freed_memory
 from sscn.sparse.tensor import SparseTensor
 
 _LARGE = CASES[3]
-from sscn.jit.buffers import keep_freed_memory
 
 
 class Figure(NamedTuple):
