@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: run setup test lint
+.PHONY: run setup test lint bench-pages
 
 run: $(INSTALLED)
 	$(BIN)/sscn
@@ -19,6 +19,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench-pages: $(INSTALLED)
+	$(BIN)/python -m tests.browser.bench_pages
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sscn needs Python 3.11 or newer: make PYTHON=...")'

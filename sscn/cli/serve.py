@@ -1,7 +1,9 @@
 """Start the workbench. Streamlit's settings are in `app/.streamlit/config.toml`."""
 
 import os
+import signal
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -31,6 +33,8 @@ def serve(port: int | None, open_browser: bool, share: bool = False) -> None:
     # Flags outrank STREAMLIT_* variables, which outrank the settings file.
     flags = [f"--server.address={address}", f"--server.port={port}", "--browser.gatherUsageStats=false"]
     flags += [f"--server.allowedHosts={host}" for host in hosts]
+    for number in (signal.SIGINT, signal.SIGTERM):  # the server shuts down first, and then passes the signal on
+        signal.signal(number, lambda *_: sys.exit(0))
     cli.main(["run", str(bundled("app") / "server.py"), *flags], prog_name="streamlit", standalone_mode=False)
 
 

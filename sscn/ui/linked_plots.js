@@ -123,7 +123,10 @@ class LinkedPlot {
     let pressed;
     for (const type of ["plotly_hover", "plotly_click"]) element.on(type, ({ points }) => (this.hovered = points[0]));
     element.on("plotly_unhover", () => (this.hovered = undefined));
-    element.onpointerdown = (event) => (pressed = event);
+    element.onpointerdown = (event) => {
+      pressed = event;
+      this.settling = undefined; // its mouseup would end the drag that starts now
+    };
     element.onclick = (event) => {
       const isDrag = Math.hypot(event.x - pressed.x, event.y - pressed.y) > CLICK_SLACK_PIXELS;
       if (!isDrag && this.hovered) this.onPick(this.hovered);

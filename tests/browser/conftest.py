@@ -93,17 +93,21 @@ def viewer_demo(tmp_path_factory):
         yield server
 
 
+def launch_chromium(playwright):
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or playwright.chromium.executable_path
+    if not Path(path).exists():
+        unavailable("install Chromium: `apt-get install chromium` or `.venv/bin/playwright install chromium`")
+    return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+
+
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser") or playwright.chromium.executable_path
-        if not Path(path).exists():
-            unavailable("install Chromium: `apt-get install chromium` or `.venv/bin/playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, start_workbench):  # in that order, so that the tab closes before its server
     """A tab at laptop size. The test fails on a JavaScript error, or a request to anything but loopback."""
     problems = []
 

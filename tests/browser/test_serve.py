@@ -2,6 +2,7 @@ import signal
 import socket
 from contextlib import closing
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -53,7 +54,7 @@ def test_its_settings_apply_from_any_folder_and_ctrl_c_stops_it(page, start_work
 
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait(30) == 0
-    assert server.url in server.log.read_text()
+    assert server.url in server.log.read_text() and "Traceback" not in server.log.read_text()
 
 
 def test_an_unusable_port_is_explained(monkeypatch):
@@ -62,3 +63,18 @@ def test_an_unusable_port_is_explained(monkeypatch):
         serve(other.getsockname()[1], open_browser=False)
     with pytest.raises(InputError, match="1 to 65535"):
         serve(70000, open_browser=False)
+
+
+def test_sharing_listens_everywhere_but_only_under_this_machines_own_names(monkeypatch):
+    started = []
+    monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: started.extend(arguments))
+    monkeypatch.setattr("sscn.cli.serve._when_listening", lambda *_: None)
+    monkeypatch.setattr("sscn.cli.serve._choose_port", lambda _, port: port)
+    monkeypatch.setattr(socket, "gethostname", lambda: "Lectern.example")
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    addresses = [SimpleNamespace(family=socket.AF_INET, address=address) for address in ("127.0.0.1", "192.0.2.7")]
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"any": addresses})
+    serve(8501, open_browser=False, share=True)
+    hosts = {flag.partition("=")[2] for flag in started if "allowedHosts" in flag}
+    assert hosts == {"127.0.0.1", "localhost", "192.0.2.7", "lectern.example", "lectern.local"}
+    assert "--server.address=0.0.0.0" in started

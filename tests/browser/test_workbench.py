@@ -1,130 +1,93 @@
-"""The whole path, as a user takes it, on a slice of the real data."""
+"""Whole paths through the pages, as users take them."""
 
 import re
+from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from sscn.data.catalog import add_dataset
 from sscn.experiments.runs import list_runs
+from tests.browser.actions import choose, drawn_panes, fill, go_to, press
+
+PREDICTION = ("Truth", "Prediction: ", "Errors", "Confidence")
 
 
-def choose(page, label, option):
-    page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).get_by_role("combobox").click()
-    page.get_by_role("option", name=option, exact=True).click()
+def eye(page):
+    return page.evaluate("Object.values(document.querySelector('.sscn-plot').layout.scene.camera.eye)")
 
 
-def fill(page, label, text):
-    field = page.get_by_label(label, exact=True)
-    field.fill(text)
-    field.press("Enter")
+def test_from_a_real_sample_through_sizing_and_training_to_the_trade_off(page, start_workbench, real_data):
+    shapes, frames = (add_dataset(name, real_data).split("val") for name in ("shapenet", "nyuv2"))
+    sample = [shape for shape in shapes if shape.category == "table"][1]
+    url = start_workbench().url
+    page.goto(f"{url}/data?category=table")
+    press(page, "Next")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(sample.name)
+    assert drawn_panes(page, "Labels") == [len(sample)]
 
-
-def go_to(page, name):
-    page.get_by_role("link", name=re.compile(f"{name}$")).click()
-    expect(page.get_by_role("heading", name=name)).to_be_visible()
-
-
-def drawn_panes(page, titles):
-    """The number of points in each pane, once all are drawn."""
-    expect(page.locator(".sscn-viewer[aria-busy=false] .sscn-title")).to_have_text(titles)
-    return page.locator(".sscn-plot").evaluate_all("plots => plots.map(plot => plot.layout.meta.total)")
-
-
-def chart_lines(page, key):
-    """How many points each named trace of a flat chart has."""
-    chart = page.locator(f".st-key-{key}[data-stale=false] .js-plotly-plot")
-    return chart.evaluate("plot => Object.fromEntries(plot._fullData.map(trace => [trace.name, trace.x.length]))")
-
-
-def walk_through(page, url, dataset, epochs, widths, look=lambda step: None):
-    page.goto(f"{url}/data")
-    choose(page, "Data set", dataset.name)
-    fill(page, re.compile("^Sample, of"), "1")
-    is_frame = dataset.kind == "frames"
-    split = dataset.split("val")
-    sample = split[0 if is_frame else split.categories.index("chair")]
-    expect(page.get_by_text(sample.name)).to_be_visible()
-    assert set(drawn_panes(page, ["Colour", "Labels"] if is_frame else ["Labels"])) == {len(sample)}
-    look("data")
-
-    go_to(page, "Dilation")
-    expect(page.get_by_text(sample.name)).to_be_visible()
-    page.get_by_text("Cut open").click()
-    slider, counts = page.get_by_role("slider").first, []
-    for key, legend in (("Home", 2), ("ArrowRight", 3), ("ArrowRight", 4)):
-        slider.press(key)
-        expect(page.locator(".sscn-viewer[aria-busy=false] .sscn-legend button")).to_have_count(legend)
-        titles = page.locator(".sscn-title").all_inner_texts()
-        counts.append([int(re.sub(r"\D", "", title)) for title in titles])
-        assert drawn_panes(page, titles) == counts[-1]
-    sc, ssc = zip(*counts, strict=True)
-    assert sc[0] < sc[1] < sc[2] and set(ssc) == {sc[0]}
-    look("dilation")
-
-    go_to(page, "Train")
-    earlier = {entry.run.name for entry in list_runs()[0]}
-    for family in ("ssc-fcn", "ssc-unet"):
-        choose(page, "Family", family)
-        fill(page, "Widths", widths)
-        fill(page, "Epochs", epochs)
-        expect(page.locator("code", has_text="sscn train")).to_contain_text(f"epochs={epochs}")
-        page.get_by_role("button", name="Train", exact=True).click()
-        expect(page.get_by_text(f"Queued {family}")).to_be_visible()
-    names = [entry.run.name for entry in list_runs()[0] if entry.run.name not in earlier]
-    for name in names:
-        expect(page.locator(".st-key-loss[data-stale=false]")).to_contain_text(name)
-        look("training")
-        row = page.locator("tr", has_text=name)
-        expect(row).to_contain_text("finished")
-    assert all(chart_lines(page, key)[name] > 2 for key in ("loss", "score") for name in names)
-    look("train")
+    go_to(page, "Network")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(sample.name)
+    flops = page.get_by_test_id("stMetricValue").first
+    before = flops.inner_text()
+    fill(page, "Widths", "8, 16")
+    expect(flops).not_to_have_text(before)
+    press(page, "Send to Train")
+    expect(page.locator("code", has_text="sscn train")).to_contain_text("model.widths=8,16")
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    expect(page.get_by_test_id("stProgress")).to_contain_text("finished")
+    ((run,), _) = list_runs()
+    assert run.run.config.model.widths == (8, 16)
+    assert drawn_panes(page, "A validation sample") == [len(sample)]
 
     go_to(page, "Predict")
-    choose(page, "Model", names[0])
-    expect(page).to_have_url(re.compile(f"model={names[0]}"))
-    assert drawn_panes(page, ["Truth", "Prediction", "Errors"]) == [len(sample)] * 3
-    expect(page.get_by_test_id("stMetricValue").first).to_have_text(re.compile(r"\d+\.\d %"))
-    look("predict")
+    assert drawn_panes(page, *PREDICTION) == [len(sample)] * 4
+    choose(page, "Versus", run.run.name)
+    drawn_panes(page, "Truth", "A: .* shapenet-best", f"B: .* {run.run.name}", "Which is right")
+    expect(page.locator(".st-key-tradeoff .annotation")).to_have_text("shapenet-best")
+    expect(page.get_by_text(f"{run.run.name} has no score on this benchmark")).to_be_visible()  # it saw only a slice
 
+    page.goto(f"{url}/predict?data=nyuv2&views=1")
+    assert drawn_panes(page, *PREDICTION) == [len(frames[0])] * 4
+    expect(page.get_by_role("img", name="Photograph")).to_be_visible()
+
+
+def test_without_data_every_page_shows_something_and_links_and_buttons_work(page, start_workbench):
+    url = start_workbench().url
+    page.goto(f"{url}/predict?category=mug&sample=2&tilt=90&orient=true&views=2")
+    (points, *_) = drawn_panes(page, *PREDICTION)
+    expect(page.get_by_text("It turned the sample")).to_be_visible()
+    home, box = eye(page), page.locator(".sscn-plot").first.bounding_box()
+    page.mouse.move(box["x"] + 20, box["y"] + 20)
+    page.wait_for_timeout(600)  # plotly ignores a drag for half a second after it draws
+    page.mouse.down()
+    page.mouse.move(box["x"] + 90, box["y"] + 30, steps=2)
+    page.mouse.up()
+    press(page, "Download the labels")
+    with page.expect_download() as download:
+        press(page, "CSV")
+    assert len(Path(download.value.path()).read_text().splitlines()) == points + 1
+    page.keyboard.press("Escape")
+
+    go_to(page, "Data")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(re.compile(r"mug-\d+ \(generated\)"))
+    expect(page).to_have_url(re.compile("sample=2"))
+    drawn_panes(page, "Labels")
+    assert eye(page) != home
     go_to(page, "Compare")
-    expect(page.locator(".st-key-tradeoff[data-stale=false]")).to_contain_text("Pareto front")
-    expect(page.get_by_text(f"validation split of {dataset.title}")).to_be_visible()
-    look("compare")
-    return chart_lines(page, "tradeoff")
-
-
-@pytest.mark.parametrize(("name", "epochs"), [("shapenet", "0.5"), ("nyuv2", "0.75")])
-def test_from_a_sample_to_the_trade_off(page, start_workbench, real_data, name, epochs):
-    dataset = add_dataset(name, real_data)
-    points = walk_through(page, start_workbench().url, dataset, epochs, "8, 16")
-    assert points["ssc-fcn"] == points["ssc-unet"] == 1
-
-
-def test_without_data_the_pages_open_on_generated_samples_and_a_run_obeys_its_buttons(page, start_workbench):
-    page.goto(f"{start_workbench().url}/?sample=9999&category=none")
-    drawn_panes(page, [re.compile("^SC: "), re.compile("^SSC: ")])
-    expect(page.get_by_text("chair-", exact=False)).to_contain_text("(generated)")
-    for name, text in (("Train", "no runs"), ("Predict", "no model"), ("Compare", "No run has finished")):
-        go_to(page, name)
-        expect(page.get_by_test_id("stAlert")).to_contain_text(text)
+    expect(page.locator(".st-key-tradeoff .legend")).to_contain_text("ssc-fcn")
 
     go_to(page, "Train")
+    expect(page.get_by_text("no runs")).to_be_visible()
     fill(page, "Widths", "8, **wide**")
     expect(page.get_by_text("not '8, **wide**'")).to_be_visible()
-
-    fill(page, "Widths", "8")
     fill(page, "Epochs", "5000")
     expect(page.locator("code", has_text="sscn train")).to_contain_text("epochs=5000")
-    for button, status in (
-        ("Train", "running"),
-        ("Stop", "stopped"),
-        ("Resume", "queued|running"),
-        ("Stop", "stopped"),
-    ):
+    steps = ("Train", "running"), ("Stop", "stopped"), ("Resume", "queued|running"), ("Stop", "stopped")
+    for button, status in steps:
         page.get_by_role("button", name=button, exact=True).click()
-        expect(page.locator("tr", has_text="ssc-unet")).to_contain_text(re.compile(status))
-    page.get_by_role("button", name="Delete").click()
-    page.get_by_role("button", name="and its weights").click()
+        expect(page.get_by_test_id("stProgress")).to_contain_text(re.compile(status))
+    press(page, "Delete")
+    press(page, "and its weights")
     expect(page.get_by_text("no runs")).to_be_visible()
     assert list_runs() == ([], {})

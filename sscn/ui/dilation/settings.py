@@ -90,7 +90,7 @@ def _choose_sample() -> tuple[np.ndarray, str]:
     )
     picked = pick_sample()
     name = picked.sample.name + " (generated)" * picked.sample.generated
-    st.caption(f"{'A generated' if picked.sample.generated else 'The'} sample, chosen at the foot of this bar.")
+    st.caption("A generated sample. " * picked.sample.generated + "Choose another sample at the foot of this bar.")
     return _occupancy(picked, picked.key, size), name
 
 
