@@ -13,6 +13,8 @@ from torch import Tensor, nn
 from sscn.nn import Convolution
 
 _MOMENTUM = 0.9
+# A dead plane's momentum would decay into subnormal numbers, which make a step ten times slower on Intel processors.
+_NEGLIGIBLE = 1e-12
 _A, _B, _C = 3.4445, -4.7750, 2.0315  # the published Newton-Schulz coefficients
 
 
@@ -31,6 +33,8 @@ class Muon(torch.optim.Optimizer):
                 self.state[weight]["momentum"] = torch.zeros_like(weight)
         momenta = [self.state[weight]["momentum"] for weight in weights]
         torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        for momentum in momenta:
+            torch.hardshrink(momentum, _NEGLIGIBLE, out=momentum)
         torch._foreach_lerp_(gradients, momenta, _MOMENTUM)
         # Small operations cost more to call than to do, so matrices of one width go through the iteration together.
         by_width = defaultdict(list)

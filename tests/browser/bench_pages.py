@@ -41,7 +41,7 @@ def next_sample(page, _):
 
 
 def in_turn(*names):
-    return lambda page, turn: page.get_by_role("radio", name=names[turn % len(names)], exact=True)
+    return lambda page, turn: page.get_by_role("radio", name=names[turn % len(names)], exact=True).first
 
 
 def cases():

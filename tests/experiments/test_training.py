@@ -169,3 +169,12 @@ def test_a_run_trains_in_one_place_and_only_once():
     state = run.state()
     train(run)
     assert run.state() == state
+
+
+def test_a_dead_planes_momentum_ends_at_zero_and_not_among_the_subnormal_numbers():
+    weight = torch.nn.Parameter(torch.ones(27, 4, 4))
+    muon = Muon([weight], weight_decay=0)
+    for step in range(300):
+        weight.grad = torch.full_like(weight, float(step == 0))
+        muon.step()
+    assert not muon.state[weight]["momentum"].any() and weight.isfinite().all()
