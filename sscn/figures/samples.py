@@ -10,6 +10,7 @@ from sscn.data.sample import UNLABELLED, Sample
 from sscn.figures.cubes import cubes
 from sscn.figures.palette import UNLABELLED_COLOR, color_table
 from sscn.figures.scene import (
+    MAX_POINTS,
     Figure,
     Group,
     View,
@@ -44,7 +45,8 @@ def error_image(truth: np.ndarray, prediction: np.ndarray) -> np.ndarray:
 class Scenes:
     """Figures of a sample's usable points, all at one scale. What is given per point is given for every point."""
 
-    def __init__(self, sample: Sample, rotation: np.ndarray | None = None) -> None:
+    def __init__(self, sample: Sample, rotation: np.ndarray | None = None, panes: int = 1) -> None:
+        """`panes` side by side are narrower, so fewer points fill them."""
         self._sample, self._usable = sample, sample.usable
         self._points = sample.points[sample.usable]
         if rotation is not None and not np.array_equal(rotation, np.eye(3)):
@@ -52,6 +54,7 @@ class Scenes:
         self._extent = extent_of(self._points)
         size = _FINE_MARKER if len(self._points) > 1000 else None
         self._look: dict[str, Any] = {"view": view_of(sample), "extent": self._extent, "marker_size": size}
+        self._look["max_points"] = min(MAX_POINTS, 2 * MAX_POINTS // panes)
 
     def colors(self) -> Figure:
         """Its own, or else by height."""

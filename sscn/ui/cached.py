@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import streamlit as st
 
 from sscn.ui.pickers import Picked
@@ -72,7 +73,7 @@ def _prediction(version: _Version, _picked: Picked, sample_key: object, request:
 def _probe(
     version: _Version, _picked: Picked, sample_key: object, request: "Request", layer: int, plane: int | None
 ) -> "Probe":
-    rotation = _prediction(version, _picked, sample_key, request).rotation
+    rotation = np.eye(3) if request.posed else _prediction(version, _picked, sample_key, request).rotation
     return _predictor(version).inspect(_source(_picked), request, rotation, layer, plane)
 
 

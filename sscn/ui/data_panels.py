@@ -19,7 +19,7 @@ _WIDEST_IMAGE = 1200
 
 
 def show_sample(picked: Picked) -> None:
-    sample, scenes = picked.sample, Scenes(picked.sample)
+    sample, scenes = picked.sample, Scenes(picked.sample, panes=1 if picked.sample.depth is None else 3)
     panes = {}
     if sample.colors is not None or sample.labels is None:
         panes["Points" if sample.colors is None else "Colour"] = scenes.colors()

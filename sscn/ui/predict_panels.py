@@ -47,7 +47,7 @@ def show_predictions(picked: Picked, request: Request, outcomes: list[Outcome]) 
     sample, pose = picked.sample, rotation_matrix(request.turn, request.tilt)
     if picked.uploaded and not (current_upload().file.knows_up or request.turn or request.tilt):
         pose = outcomes[0].prediction.rotation
-    scenes = Scenes(sample, pose)
+    scenes = Scenes(sample, pose, panes=4)
     if sample.labels is None:
         panes = {"Input": scenes.colors()}
     else:

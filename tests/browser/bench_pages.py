@@ -12,23 +12,25 @@ from playwright.sync_api import sync_playwright
 from sscn.experiments.bench.cases import best_dataset
 from tests.browser.conftest import launch_chromium, running
 
-REPEATS = 9
+REPEATS = 7
 # From the click to the frame after the last change of a picture, and to the end of the page's run.
 TIMED_CLICK = """async (element) => {
     const app = document.querySelector("[data-testid=stApp]");
     const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     const start = performance.now();
-    let drawn, changed = start;
+    let drawn, changed = start, unpainted = 0;
     const observer = new MutationObserver(async (changes) => {
         const isPicture = changes.some(({ attributeName }) => attributeName === "aria-busy");
+        unpainted++;
         await frame();
+        unpainted--;
         changed = performance.now();
         if (isPicture) drawn = changed;
     });
     observer.observe(app, { subtree: true, attributeFilter: ["aria-busy", "data-test-script-state", "clip-path"] });
     element.click();
     const isBusy = () => app.dataset.testScriptState !== "notRunning" || app.querySelector("[aria-busy=true]");
-    while (changed === start || isBusy() || performance.now() - changed < 500) {
+    while (changed === start || unpainted || isBusy() || performance.now() - changed < 300) {
         await new Promise((done) => setTimeout(done, 100));
     }
     observer.disconnect();
@@ -37,7 +39,7 @@ TIMED_CLICK = """async (element) => {
 
 
 def next_sample(page, _):
-    return page.get_by_role("button", name="Next N")
+    return page.locator(".st-key-Next button:visible")
 
 
 def in_turn(*names):
@@ -65,7 +67,7 @@ def main():
     command = [Path(sys.executable).with_name("sscn"), "--no-browser"]
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(40_000)
         start = time.monotonic()
         with running(command, "--port", log=Path(folder, "log"), cwd=folder, env={}) as server:
             page.goto(server.url)

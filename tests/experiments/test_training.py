@@ -8,11 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 import sscn
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
 from sscn.experiments import training
+from sscn.experiments.muon import Muon
 from sscn.experiments.runs import create_run
 from sscn.experiments.trainer import Trainer
 from sscn.experiments.training import train
