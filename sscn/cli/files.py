@@ -118,7 +118,7 @@ def predict(
         labelled = Labelled(
             scan,
             found.labels,
-            segmenter.class_names,
+            segmenter.card.taxonomy,
             found.confidence,
             paint=label_image if painted else None,
             all_columns=all_columns,

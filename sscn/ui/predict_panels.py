@@ -198,6 +198,8 @@ def offer_labels(picked: Picked, outcomes: list[Outcome]) -> None:
     suffixes = [suffix for suffix in OUTPUT_SUFFIXES if suffix != ".png" or picked.sample.depth is not None]
     with st.popover("Download the labels"):
         st.caption("One label for each point, in the sample's own order and coordinates.")
+        if picked.kind() == "scans" and not scan:
+            st.caption("A data set's scans are upright and centred. For the file's coordinates, open the file itself.")
         for number, outcome in enumerate(outcomes):
             st.text(outcome.model.name)
             row = st.container(horizontal=True, gap="xsmall")
@@ -214,6 +216,4 @@ def labels_file(picked: Picked, scan: Scan | None, outcome: Outcome, suffix: str
         points[sample.usable] = sample.points[sample.usable]
         scan = Scan(name=sample.name, points=points, colors=sample.colors, depth=sample.depth)
     paint = label_image if scan.colors is None and suffix == ".ply" else None
-    return Labelled(scan, prediction.labels, outcome.card.taxonomy.classes, prediction.confidence, paint).to_bytes(
-        suffix
-    )
+    return Labelled(scan, prediction.labels, outcome.card.taxonomy, prediction.confidence, paint).to_bytes(suffix)

@@ -8,7 +8,10 @@ import pytest
 import trimesh
 
 from sscn.data.formats import Labelled, ReadOptions, read_scan
+from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
+
+CLASSES = Taxonomy(classes=("wall", "@floor"))
 
 
 @pytest.fixture
@@ -17,7 +20,7 @@ def labelled(write, survey, colors):
     table = table.assign(label=7, intensity=np.arange(40), note="=1+1")
     table.loc[2, "y"] = np.nan
     scan = read_scan(write("scan.csv", table.to_csv(index=False)))
-    return Labelled(scan, np.where(scan.valid, np.arange(40) % 2, -1), ["wall", "@floor"], np.full(40, 0.5))
+    return Labelled(scan, np.where(scan.valid, np.arange(40) % 2, -1), CLASSES, np.full(40, 0.5))
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".ply", ".npz", ".las", ".LAZ"])
@@ -29,6 +32,15 @@ def test_every_format_keeps_order_precision_holes_and_fields(tmp_path, labelled,
     assert np.array_equal(back.fields["labels" if suffix == ".npz" else "label"], labelled.labels)
     assert np.array_equal(back.colors, labelled.scan.colors) and back.dropped == 1
     assert set(back.fields["input_label"]) == {7} and back.fields["intensity"].tolist() == list(range(40))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".ply", ".npz", ".las"])
+def test_a_users_own_codes_are_written_and_not_the_places_of_the_classes(tmp_path, labelled, suffix):
+    coded = replace(labelled, taxonomy=Taxonomy(classes=CLASSES.classes, codes=(2, 300)))
+    coded.save(tmp_path / f"out{suffix}")
+    labels = read_scan(tmp_path / f"out{suffix}").fields["labels" if suffix == ".npz" else "label"]
+    assert labels[:4].tolist() == [2, 300, -1, 300]
+    assert [(row["label"], row["name"]) for row in coded.counts()] == [(300, "@floor"), (2, "wall")]
 
 
 def test_a_csv_has_four_columns_and_no_formula(labelled, survey):
@@ -46,7 +58,7 @@ def test_las_in_gives_las_out_bit_for_bit(tmp_path, survey):
     first.gps_time = first.red = first.label = np.arange(40)
     first.vlrs.append(laspy.VLR("someone", 1, record_data=b"kept"))
     first.write(tmp_path / "in.las")
-    labelled = Labelled(read_scan(tmp_path / "in.las"), np.arange(40) - 1)
+    labelled = Labelled(read_scan(tmp_path / "in.las"), np.arange(40) - 1, Taxonomy(classes=("any",) * 39))
     content = labelled.to_bytes(".las")
     second = laspy.read(io.BytesIO(content))
     assert second.header.scales.tolist() == [0.01, 0.01, 0.001] and second.header.offsets.tolist() == [6e5, 5e6, 0]
@@ -60,7 +72,7 @@ def test_las_in_gives_las_out_bit_for_bit(tmp_path, survey):
 def test_a_mesh_gets_a_label_on_every_face(write, count):
     ball = trimesh.creation.icosphere(2)
     scan = read_scan(write("ball.stl", ball.export(file_type="stl")), ReadOptions(mesh_points=count))
-    labelled = Labelled(scan, (scan.points[:, 2] > 0).astype(int))
+    labelled = Labelled(scan, (scan.points[:, 2] > 0).astype(int), CLASSES)
     back = read_scan(write("out.ply", labelled.to_bytes(".ply"))).mesh
     heights, labels = ball.triangles_center[:, 2], back.face_fields["label"]
     assert np.allclose(back.vertices[back.faces], ball.triangles, atol=1e-6) and set(labels) == {0, 1}

@@ -14,13 +14,15 @@ import numpy as np
 from sscn.data.formats.columns import Columns
 from sscn.data.formats.las import write_las
 from sscn.data.formats.scan import Scan
+from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
 
 OUTPUT_SUFFIXES = (".csv", ".ply", ".npz", ".las", ".laz", ".png")
 """A PNG is for frames only."""
 
 _PLY_TYPES = {"i1": "char", "u1": "uchar", "i2": "short", "u2": "ushort", "i4": "int", "u4": "uint", "f4": "float"}
-_OURS = ("x", "y", "z", "red", "green", "blue", "label", "confidence", "class", "points", "colors", "class_names")
+_OURS: tuple[str, ...] = ("x", "y", "z", "red", "green", "blue", "label", "confidence", "class", "points", "colors")
+_OURS += ("class_names", "class_labels")
 
 
 def check_output(path: Path, overwrite: bool = False) -> None:
@@ -38,8 +40,9 @@ class Labelled:
 
     scan: Scan
     labels: np.ndarray
-    """(N,); -1 for invalid points."""
-    class_names: Sequence[str] = ()
+    """(N,) places among the classes; -1 for invalid points."""
+    taxonomy: Taxonomy
+    """Where it has a user's own codes, those are written."""
     confidence: np.ndarray | None = None
     paint: Callable[[np.ndarray], np.ndarray] | None = None
     """From labels to uint8 colours, which PLY and LAS then get in place of the scan's own."""
@@ -56,7 +59,8 @@ class Labelled:
         """The "label", "name" and "points" of each class that occurs, commonest first."""
         points = np.bincount(self.labels[self.labels >= 0])
         order = np.argsort(-points, kind="stable")[: np.count_nonzero(points)].tolist()
-        return [{"label": label, "name": self.class_names[label], "points": int(points[label])} for label in order]
+        codes, names = self._codes().tolist(), self.taxonomy.classes
+        return [{"label": codes[at], "name": names[at], "points": int(points[at])} for at in order]
 
     def to_bytes(self, suffix: str) -> bytes:
         content = io.BytesIO()
@@ -96,10 +100,10 @@ class Labelled:
         # Many times as fast as pandas, and it too writes every digit that a float needs.
         import pyarrow.csv
 
-        columns = _split(self._points(), "xyz") | {"label": self.labels}
+        columns = _split(self._points(), "xyz") | {"label": self.taxonomy.coded(self.labels)}
+        if self.all_columns or self.taxonomy.by_name:
+            columns["class"] = np.array([*self.taxonomy.classes, ""], object)[self.labels]
         if self.all_columns:
-            if self.class_names:
-                columns["class"] = np.array([*self.class_names, ""], object)[self.labels]
             columns |= (
                 self._results() | _split(self.scan.colors, ("red", "green", "blue")) | self._fields(numeric=False)
             )
@@ -113,8 +117,9 @@ class Labelled:
         scan, channels = self.scan, ("red", "green", "blue")
         if scan.mesh is not None and scan.face_of_point is not None and self.per_face:
             mesh = scan.mesh
-            labels = mesh.face_labels(scan.points, scan.face_of_point, self.labels.astype(np.int32))
+            labels = mesh.face_labels(scan.points, scan.face_of_point, self.labels)
             face_colors = mesh.face_colors if self.paint is None else self.paint(labels)
+            labels = self.taxonomy.coded(labels).astype(np.int32)
             elements = {
                 "vertex": _split(mesh.vertices, "xyz") | _split(None if self.paint else mesh.colors, channels),
                 "face": {"vertex_indices": mesh.faces.astype(np.int32), "label": labels}
@@ -124,7 +129,10 @@ class Labelled:
             vertex = _split(self._points(), "xyz") | _split(self._colors(), channels) | self._results()
             elements = {"vertex": vertex | self._fields(numeric=True)}
         header = ["ply", "format binary_little_endian 1.0"]
-        header += [f"comment label {label} {_word(name)}" for label, name in enumerate(self.class_names)]
+        header += [
+            f"comment label {code} {_word(name)}"
+            for code, name in zip(self._codes(), self.taxonomy.classes, strict=True)
+        ]
         tables = []
         for element, columns in elements.items():
             properties, records = _ply_records(columns)
@@ -142,7 +150,7 @@ class Labelled:
         for name, values in self._fields(numeric=False).items():
             taken = name in (*arrays, "file", "allow_pickle")  # the last two are savez's own arguments
             arrays[_word(f"input_{name}" if taken else name)] = values.astype(str) if values.dtype == object else values
-        np.savez(file, allow_pickle=False, class_names=np.array(self.class_names, str), **arrays)
+        np.savez(file, allow_pickle=False, class_names=self.taxonomy.classes, class_labels=self._codes(), **arrays)
 
     def _png(self, file: BinaryIO) -> None:
         """As NYU's label images are: 0 for no label, and classes from 1."""
@@ -151,7 +159,7 @@ class Labelled:
         if self.scan.depth is None:
             raise InputError(f"{self.scan.name} is no RGB-D frame, so its labels make no PNG; choose another format")
         labels = self.labels.reshape(self.scan.depth.shape)
-        numbers = (labels + 1).astype(np.uint8 if len(self.class_names) < 256 and labels.max() < 255 else np.uint16)
+        numbers = (labels + 1).astype(np.uint8 if len(self.taxonomy.classes) < 256 else np.uint16)
         Image.fromarray(numbers if self.paint is None else self.paint(labels)).save(file, "PNG")
 
     def _points(self) -> np.ndarray:
@@ -161,12 +169,15 @@ class Labelled:
         points[~self.scan.valid] = self.scan.stored_invalid
         return points
 
+    def _codes(self) -> np.ndarray:
+        return self.taxonomy.coded(np.arange(len(self.taxonomy.classes)))
+
     def _colors(self) -> np.ndarray | None:
         return self.scan.colors if self.paint is None else self.paint(self.labels)
 
     def _results(self) -> Columns:
         confidence = {} if self.confidence is None else {"confidence": self.confidence.astype(np.float32)}
-        return {"label": self.labels.astype(np.int32)} | confidence
+        return {"label": self.taxonomy.coded(self.labels).astype(np.int32)} | confidence
 
     def _fields(self, numeric: bool) -> Columns:
         """The scan's own, under names that leave ours free."""
