@@ -162,6 +162,16 @@ def test_modelnet_s_glued_header_and_binary_faces_of_mixed_sizes(write):
     corners = np.float32([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]).tobytes()
     faces = struct.pack("<B3iB4i", 3, 0, 1, 2, 4, 0, 1, 2, 3)
     assert read_scan(write("b.ply", header + corners + faces), FEW).mesh.areas.sum() == 1.5
+    with pytest.raises(InputError, match="promises 2 faces and holds 1"):
+        read_scan(write("cut.ply", header + corners + faces[:-3]))
+
+
+def test_a_laz_file_cannot_ask_for_gigabytes(write, survey):
+    content = las(survey, compress=True)
+    (start,) = struct.unpack_from("<I", content, 96)
+    (table,) = struct.unpack_from("<q", content, start)
+    with pytest.raises(InputError, match="table of chunks"):
+        read_scan(write("scan.laz", content[: table + 4] + b"\xff" * 4 + content[table + 8 :]))
 
 
 CLOUD = np.random.default_rng(0).random((400, 3))

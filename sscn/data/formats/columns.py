@@ -26,7 +26,7 @@ _CHANNELS = tuple(
     for names in (("red", "green", "blue"), "rgb")
     for form in ("{}", "(?:diffuse|colou?r)[ _.]?{}", "{}f")
 )
-_FARTHEST = 1e15  # beyond it, a number is a scanner's mark for "no data"
+FARTHEST = 1e15  # beyond it, a number is a scanner's mark for "no data"
 _LOOKED_AT = 20_000  # rows, to tell what unnamed columns hold
 
 
@@ -58,7 +58,7 @@ def named_scan(columns: Columns, notes: Sequence[str] = ()) -> Scan:
     with np.errstate(invalid="ignore"):  # signalling NaNs
         for index, axis in enumerate(axes):
             points[:, index] = columns[axis]
-        invalid, at_origin = ~(np.abs(points) < _FARTHEST).all(axis=1), ~points.any(axis=1)
+        invalid, at_origin = ~(np.abs(points) < FARTHEST).all(axis=1), ~points.any(axis=1)
     colors, fields = split_colors({name: values for name, values in columns.items() if name not in axes})
     if max(10, count // 100) <= (holes := int(at_origin.sum())) < count:
         invalid |= at_origin

@@ -1,7 +1,9 @@
 """LAS and LAZ, in and out."""
 
 import copy
+import os
 import re
+import struct
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,6 +18,7 @@ from sscn.errors import InputError
 
 _LINEAR_UNITS_KEY, _EPSG_UNITS = 3076, {9001: "m", 9002: "ft", 9003: "us-ft"}  # GeoTIFF's
 _VLR_HEADER = 54  # bytes
+_LARGEST_CHUNK = 5_000_000  # points; writers use 50,000
 
 
 def read_las(path: Path, options: ReadOptions) -> Scan:
@@ -26,7 +29,9 @@ def read_las(path: Path, options: ReadOptions) -> Scan:
         with laspy.open(file, closefd=False) as reader:
             header = reader.header
             check_count(header.point_count)
-            if not header.are_points_compressed:
+            if header.are_points_compressed:
+                _check_chunks(path, header)
+            else:
                 room = path.stat().st_size - header.offset_to_point_data
                 check_whole(room // header.point_format.size, header.point_count)
             las = reader.read()
@@ -67,7 +72,11 @@ def write_las(file: BinaryIO, scan: Scan, added: Columns, colors: np.ndarray | N
         las[name] = values
     if colors is not None and "red" in standard and (scan.las is None or colors is not scan.colors):
         las.red, las.green, las.blue = colors.T.astype(np.uint16) * 257
-    las.write(file, do_compress=compress)
+    # A header's texts should be ASCII, and not all are.
+    with laspy.LasWriter(file, las.header, compress, closefd=False, encoding_errors="ignore") as writer:
+        writer.write_points(las.points)
+        if las.evlrs:
+            writer.write_evlrs(las.evlrs)
 
 
 def _check_header(file: BinaryIO, size: int) -> None:
@@ -79,6 +88,27 @@ def _check_header(file: BinaryIO, size: int) -> None:
     start, records = np.frombuffer(head, "<u4", 2, offset=96).tolist()
     extended = int.from_bytes(head[243:], "little") if head[25] >= 4 else 0
     check_whole(size, max(start, (records + extended) * _VLR_HEADER), "bytes of header")
+
+
+def _check_chunks(path: Path, header: Any) -> None:
+    """lazrs allocates whatever a LAZ file's table of chunks claims, and ends the process if that fails."""
+    import lazrs
+
+    size, layout = path.stat().st_size, lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
+    with path.open("rb") as file:
+        file.seek(header.offset_to_point_data)
+        if (table := struct.unpack("<q", file.read(8))[0]) == -1:  # a streaming writer puts the place at the end
+            file.seek(-8, os.SEEK_END)
+            (table,) = struct.unpack("<q", file.read(8))
+        check_whole(size, table + 8, "bytes")
+        file.seek(max(table, 0))
+        _, count = struct.unpack("<II", file.read(8))
+        if count > min(size, header.point_count + 1) or layout.item_size() != header.point_format.size:
+            raise ValueError("its table of chunks does not fit its points")
+        file.seek(header.offset_to_point_data)
+        for points, length in lazrs.read_chunk_table(file, layout):
+            if length > size or points > max(header.point_count, _LARGEST_CHUNK):
+                raise ValueError("a chunk is larger than the file")
 
 
 def _units(header: Any) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sscn.data.formats.checks import MAX_FACES, MAX_TEXT_MESH_BYTES, check_count, check_whole, parsing
-from sscn.data.formats.columns import as_colors, named_scan
+from sscn.data.formats.columns import FARTHEST, as_colors, named_scan
 from sscn.data.formats.records import check_faces
 from sscn.data.formats.scan import ReadOptions, Scan
 from sscn.data.formats.surface import Mesh
@@ -163,5 +163,5 @@ def _scan(loaded: dict[str, Any], options: ReadOptions) -> Scan:
     if not len(faces):
         return replace(named_scan(dict(zip("xyz", vertices.T, strict=True))), colors=colors)
     check_count(len(faces), "faces", MAX_FACES)
-    vertices[~np.isfinite(vertices).all(axis=1)] = np.nan
+    vertices[~(np.abs(vertices) <= FARTHEST).all(axis=1)] = np.nan
     return Scan(points=vertices).with_surface(Mesh(vertices, faces, colors), options.mesh_points, options.seed)

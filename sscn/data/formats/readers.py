@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from sscn.data.files import reading
 from sscn.data.formats.arrays import read_kitti, read_npy, read_npz
 from sscn.data.formats.checks import MAX_BYTES, check_count
@@ -53,7 +55,7 @@ def read_scan(path: Path, options: ReadOptions = ReadOptions()) -> Scan:  # noqa
     suffix = path.suffix.lower()
     if path.is_dir():
         raise InputError(f"{path}: a folder, not a file")
-    with reading(path):
+    with reading(path), np.errstate(over="ignore", invalid="ignore"):  # what overflows is an invalid point
         if suffix in IMAGE_SUFFIXES:
             raise InputError("an image needs its depth map: give it with --depth")
         if suffix not in _READERS:

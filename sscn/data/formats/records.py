@@ -1,7 +1,9 @@
 """PLY and PCD: a text header that lists the fields, then one record for each point."""
 
+import io
+import struct
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from types import ModuleType
 from typing import BinaryIO
@@ -45,12 +47,7 @@ def read_ply(path: Path, options: ReadOptions) -> Scan:
         if next(iter(elements)) != "vertex" or any(kind == "list" for kind, *_ in vertex.properties):
             raise InputError("the vertices must come first in a PLY file, and have no list properties")
         order = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}[encoding]
-        record = np.dtype(
-            [
-                (" ".join(name), order + np.dtype(_PLY_TYPES.get(kind, kind)).str[1:])
-                for kind, *name in vertex.properties
-            ]
-        )
+        record = np.dtype([(" ".join(name), _ply_type(kind, order)) for kind, *name in vertex.properties])
         if face is not None:
             check_count(face.count, "faces", MAX_FACES)
         if face is not None and encoding == "ascii":
@@ -60,7 +57,12 @@ def read_ply(path: Path, options: ReadOptions) -> Scan:
             return scan
         if encoding == "ascii":
             check_faces(file.read().splitlines(), face.count)
-        faces, face_columns = _ply_faces(path, face.count)
+        try:
+            faces, face_columns = _ply_faces(path, face.count)
+        except ValueError:  # trimesh reads binary faces only if all have as many corners
+            if encoding == "ascii" or list(elements)[1] != "face":
+                raise
+            faces, face_columns = _polygons(file.read(), face, order), {}
     points = scan.points.copy()
     points[~scan.valid] = np.where(scan.stored_invalid == 0, 0, np.nan)  # a mesh may have many corners at the origin
     mesh = Mesh(points, faces, scan.colors, scan.fields, *split_colors(face_columns))
@@ -134,16 +136,10 @@ def _ply_faces(path: Path, count: int) -> tuple[np.ndarray, Columns]:
     from trimesh.exchange.ply import load_ply
     from trimesh.geometry import triangulate_quads
 
-    try:
-        with path.open("rb") as file:
-            loaded = load_ply(file, fix_texture=False, skip_materials=True)
-    except ValueError:
-        # trimesh reads binary faces only if all have as many corners, and only headers in UTF-8.
-        open3d = _open3d("PLY meshes like this one")
-        with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-            faces = np.array(open3d.io.read_triangle_mesh(str(path)).triangles)
-        check_whole(len(faces), count, "faces")
-        return faces, {}
+    # trimesh reads only headers in UTF-8.
+    header, end, body = path.read_bytes().partition(b"end_header")
+    content = io.BytesIO(header.decode("ascii", "ignore").encode() + end + body)
+    loaded = load_ply(content, fix_texture=False, skip_materials=True)
     if "faces" not in loaded or loaded["faces"] is None:
         raise InputError("the file is truncated: it ends before its faces")
     faces, data = triangulate_quads(loaded["faces"]), loaded["metadata"]["_ply_raw"]["face"]["data"]
@@ -153,13 +149,35 @@ def _ply_faces(path: Path, count: int) -> tuple[np.ndarray, Columns]:
     return faces, {name: plain_column(data[stored].ravel()) for name, stored in columns}
 
 
+def _polygons(content: bytes, face: _Element, order: str) -> np.ndarray:
+    """Binary faces with any numbers of corners, as triangles. open3d reads them too, but crashes on a cut file."""
+    triangles, at = list[tuple[int, int, int]](), 0
+    fields = [(name, [_ply_type(kind, order) for kind in kinds if kind != "list"]) for *kinds, name in face.properties]
+    for done in range(face.count):
+        for name, (*length, kind) in fields:
+            size = length[0].itemsize if length else 0
+            count = int.from_bytes(content[at : at + size], "big" if order == ">" else "little") if length else 1
+            at += size
+            if (end := at + count * kind.itemsize) > len(content):
+                check_whole(done, face.count, "faces")
+            if name.startswith("vertex_ind"):
+                corners = struct.unpack_from(f"{order}{count}{kind.char}", content, at)
+                triangles += [(corners[0], *pair) for pair in pairwise(corners[1:])]
+            at = end
+    return np.array(triangles, np.int64).reshape(-1, 3)
+
+
+def _ply_type(name: str, order: str) -> np.dtype:
+    return np.dtype(order + np.dtype(_PLY_TYPES.get(name, name)).str[1:])
+
+
 def _compressed_pcd(path: Path, file: BinaryIO, count: int) -> Scan:
     check_count(count)
     packed, unpacked = np.frombuffer(file.read(8), "<u4").tolist()
     check_whole(path.stat().st_size - file.tell(), packed, "bytes of points")
     if not 12 * count <= unpacked <= 100 * packed:  # LZF cannot do better
         raise ValueError("its sizes do not agree")
-    open3d = _open3d("compressed PCD files")
+    open3d = _open3d()
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
         attributes = {
             name: values.numpy() for name, values in open3d.t.io.read_point_cloud(str(path), "pcd").point.items()
@@ -173,12 +191,12 @@ def _compressed_pcd(path: Path, file: BinaryIO, count: int) -> Scan:
     return named_scan(columns)
 
 
-def _open3d(purpose: str) -> ModuleType:
+def _open3d() -> ModuleType:
     try:
         import open3d
     except (ImportError, OSError) as error:
         raise InputError(
-            f"{purpose} are read with open3d, which did not load ({error}). Run `pip install open3d` and, on Debian or "
-            "Ubuntu, `apt install libgl1 libegl1 libusb-1.0-0`; or save the file in another format"
+            f"compressed PCD is read with open3d, which did not load ({error}). Run `pip install open3d` and, on "
+            "Debian or Ubuntu, `apt install libgl1 libegl1 libusb-1.0-0`; or save the file in another format"
         ) from error
     return open3d

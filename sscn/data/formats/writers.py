@@ -85,6 +85,7 @@ class Labelled:
             if partial.exists():
                 partial.unlink()
 
+    @np.errstate(over="ignore", invalid="ignore")  # an input's other fields may hold anything
     def _write(self, file: BinaryIO, suffix: str) -> None:
         suffix = check_suffix(suffix)
         if suffix in (".las", ".laz"):
