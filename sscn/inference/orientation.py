@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from sscn.data.taxonomy import Taxonomy
+from sscn.data.taxonomy import Category
 from sscn.errors import InputError
 from sscn.inference.card import Card
 from sscn.inference.preprocessing import Cloud
@@ -21,7 +21,9 @@ _SIGNED_AXES = (
 ROTATIONS = np.array([matrix for matrix in _SIGNED_AXES if np.linalg.det(matrix) > 0], np.float32)
 """(24, 3, 3): all that map axes to axes. The first changes nothing."""
 
-_MARGIN = 0.02  # by which another pose must beat the given one, in mean log-probability
+# Another pose than the given one must leave this many times less doubt. Without a category there are more ways
+# to be fooled: a car on its side can pass for a bag.
+_PREFERENCE, _PREFERENCE_WITHOUT_CATEGORY = 2, 4
 
 
 def upright_rotations(up: str) -> np.ndarray:
@@ -34,15 +36,16 @@ def upright_rotations(up: str) -> np.ndarray:
 
 
 def likeliest_rotation(card: Card, network: nn.Module, cloud: Cloud, candidates: np.ndarray) -> np.ndarray:
-    """The candidate under which the network is surest of what it sees. The first is preferred."""
+    """The candidate under which the network is surest of the shape's category. The first is preferred."""
     turned = [cloud.turned(rotation) for rotation in candidates]
-    sureness = np.array(
-        [_sureness(votes, card.taxonomy, cloud.sample.category) for votes in vote(card, network, turned, range(1))]
-    )
-    sureness[0] += _MARGIN
-    return candidates[sureness.argmax()]
+    votes, taxonomy, given = vote(card, network, turned, range(1)), card.taxonomy, cloud.sample.category
+    categories = [taxonomy.category(given) if given else one.likeliest_category(taxonomy) for one in votes]
+    doubts = np.array(list(map(_doubt, votes, categories)))
+    doubts[0] /= _PREFERENCE if given else _PREFERENCE_WITHOUT_CATEGORY
+    return candidates[doubts.argmin()]
 
 
-def _sureness(votes: Votes, taxonomy: Taxonomy, category: str | None) -> float:
-    parts = (taxonomy.category(category) if category else votes.likeliest_category(taxonomy)).parts
-    return torch.from_numpy(votes.sums).log_softmax(1)[:, parts.start : parts.stop].amax(1).mean().item()
+def _doubt(votes: Votes, category: Category) -> float:
+    """Not about the parts: that would favour any pose in which the shape passes for one with few borders."""
+    logits, parts = torch.from_numpy(votes.sums).double(), category.parts
+    return (logits.logsumexp(1) - logits[:, parts.start : parts.stop].logsumexp(1)).mean().item()
