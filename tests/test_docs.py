@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from sscn.experiments.config import Config, make_config, parse_settings, preset_names
+from sscn.experiments.runs import list_runs
+from sscn.home import shipped_folder
 
 ROOT = Path(__file__).parents[1]
 
@@ -28,3 +30,10 @@ def test_the_manual_has_a_valid_config_and_names_every_setting_and_preset():
     assert make_config(parse_settings(blocks(page, "toml")[0], page)).model.residual
     for name in [*Config(dataset="", protocol="aligned").settings(), *preset_names()]:
         assert f"`{name}`" in text_of(page)
+
+
+def test_the_results_are_the_shipped_models_own():
+    rows = re.findall(r"^\| `([\w-]+)` \|.* (\d+\.\d\d) \|.* (\d+\.\d\d) \|", text_of("docs/results.md"), re.MULTILINE)
+    shipped = list_runs(shipped_folder())[0]
+    stored = [(one.run.name, f"{one.summary.headline:.2f}", f"{one.test_summary.headline:.2f}") for one in shipped]
+    assert sorted(rows) == sorted(stored)

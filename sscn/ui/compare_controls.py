@@ -65,8 +65,8 @@ def provenance(results: Sequence[Result]) -> str:
     notes = [f"Measured on the {'test' if summary.split == 'test' else 'validation'} split of {title}."]
     if not summary.complete:
         notes.append(f"This is only a part of the official split: {summary.samples:,} samples.")
-    if any(result.shipped for result in results):
-        copy = "a re-encoded copy" if summary.dataset == "nyuv2" else "a copy with rounded coordinates"
+    copy = "a re-encoded copy" if summary.dataset == "nyuv2" else "a copy with rounded coordinates"
+    if copy not in title and any(result.shipped for result in results):
         notes.append(f"The shipped models were scored on {copy}.")
     if (copies := len({result.summary.data_fingerprint for result in results})) > 1:
         notes.append(f"The scores come from {copies} copies of the data that differ, so small gaps may be due to that.")

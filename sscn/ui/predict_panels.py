@@ -116,7 +116,7 @@ def show_scores(picked: Picked, request: Request, outcomes: list[Outcome]) -> No
     for letter, outcome in zip(("",) if len(outcomes) == 1 else ("A: ", "B: "), outcomes, strict=True):
         prediction, row = outcome.prediction, st.container(horizontal=True, gap="medium")
         if outcome.score is not None:
-            name = "mIoU" if picked.sample.category else "Accuracy"
+            name = "mIoU" if picked.sample.category or outcome.card.taxonomy.codes else "Accuracy"
             row.metric(letter + name, f"{outcome.score:.1f} %", width="content")
         elif prediction.category:
             row.metric(f"{letter}Category", plain(prediction.category), width="content")
