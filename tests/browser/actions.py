@@ -20,8 +20,13 @@ def fill(page, label, text):
     field.press("Enter")
 
 
-def press(page, name):
-    page.get_by_role("button", name=name).click()
+def buttons(page, name=None, exact=False):
+    """Not those of Streamlit's header, which has a Stop of its own whenever a page runs for long."""
+    return page.get_by_role("button", name=name, exact=exact).and_(page.locator(":not([data-testid=stHeader] *)"))
+
+
+def press(page, name, exact=False):
+    buttons(page, name, exact).click()
 
 
 def go_to(page, name):

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import drawn_panes, go_to
+from tests.browser.actions import buttons, drawn_panes, go_to
 from tests.browser.test_serve import status_of
 from tests.experiments.tiny import stopped_run
 
@@ -53,5 +53,5 @@ def test_a_guest_sees_every_page_but_no_path_and_can_change_nothing(page, start_
         for name in ("Network", "Train", "Predict", "Compare", "Data"):
             go_to(page, name)
             assert str(sscn_home) not in page.locator("body").inner_text()
-            assert not set(FORBIDDEN) & set(page.get_by_role("button").all_inner_texts())
+            assert not set(FORBIDDEN) & set(buttons(page).all_inner_texts())
             expect(page.locator("input[type=file], [data-testid=stException]")).to_have_count(0)

@@ -33,7 +33,7 @@ def test_from_a_real_sample_through_sizing_and_training_to_the_trade_off(page, s
     expect(flops).not_to_have_text(before)
     press(page, "Send to Train")
     expect(page.locator("code", has_text="sscn train")).to_contain_text("model.widths=8,16")
-    page.get_by_role("button", name="Train", exact=True).click()
+    press(page, "Train", exact=True)
     expect(page.get_by_role("button", name="Delete")).to_be_visible()
     expect(page.get_by_test_id("stProgress")).to_contain_text("finished")
     ((run,), _) = list_runs()
@@ -85,7 +85,7 @@ def test_without_data_every_page_shows_something_and_links_and_buttons_work(page
     expect(page.locator("code", has_text="sscn train")).to_contain_text("epochs=5000")
     steps = ("Train", "running"), ("Stop", "stopped"), ("Resume", "queued|running"), ("Stop", "stopped")
     for button, status in steps:
-        page.get_by_role("button", name=button, exact=True).click()
+        press(page, button, exact=True)
         expect(page.get_by_test_id("stProgress")).to_contain_text(re.compile(status))
     press(page, "Delete")
     press(page, "and its weights")
