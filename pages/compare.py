@@ -1,19 +1,18 @@
 import streamlit as st
 
-from sscn.ui.compare_controls import pick_benchmark, pick_split, show_damage
-from sscn.ui.compare_pair import show_pair
-from sscn.ui.compare_plot import show_plot
-from sscn.ui.compare_table import show_table_4
-from sscn.ui.pickers import IN_URL
+from sscn.ui.compare.controls import pick_benchmark, pick_split, show_damage
+from sscn.ui.compare.pair import show_pair
+from sscn.ui.compare.plot import show_plot
+from sscn.ui.compare.table import show_table_4
 from sscn.ui.text import errors_shown
+from sscn.ui.widgets import switch
 
 TABS = ("Trade-off", "Table 4", "Two runs")
 
 top = st.container(horizontal=True, vertical_alignment="bottom")
 top.title("Compare")
-tab = top.segmented_control(
-    "View", TABS, default="Trade-off", required=True, key="tab", label_visibility="collapsed", **IN_URL
-)
+with top:
+    tab = switch("View", TABS, "tab")
 
 scored = pick_split()
 with errors_shown():

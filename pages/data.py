@@ -1,10 +1,11 @@
 import streamlit as st
 
 from sscn.ui.access import is_guest
-from sscn.ui.data_panels import show_sample, show_voxels
-from sscn.ui.data_sources import add_data_panel
+from sscn.ui.data.panels import show_sample, show_voxels
+from sscn.ui.data.sources import add_data_panel
 from sscn.ui.gallery import show_gallery, show_strip
-from sscn.ui.pickers import IN_URL, pick_sample
+from sscn.ui.pickers import pick_sample
+from sscn.ui.widgets import switch
 
 ABOUT = {
     "Sample": "One sample, with the label that a network should give each of its points. Click another to open it.",
@@ -15,9 +16,8 @@ ABOUT = {
 
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Data")
-view = top.segmented_control(
-    "View", ABOUT, default="Sample", required=True, key="show", label_visibility="collapsed", **IN_URL
-)
+with top:
+    view = switch("View", ABOUT, "show")
 picked = pick_sample()
 
 if view == "Voxels":

@@ -3,8 +3,9 @@ import streamlit as st
 from sscn.home import bundled
 from sscn.ui.access import is_guest
 from sscn.ui.experiment_form import experiment_form
-from sscn.ui.pickers import IN_URL, pick_sample
+from sscn.ui.pickers import pick_sample
 from sscn.ui.text import engine_starting
+from sscn.ui.widgets import switch
 
 ABOUT = {
     "Diagram": "What a network costs on this sample, before any training, beside the same layers as SC and dense.",
@@ -17,9 +18,8 @@ top = st.container(horizontal=True, vertical_alignment="bottom")
 top.title("Network")
 if not is_guest() and top.button("Send to Train"):
     st.switch_page(bundled("pages") / "train.py")
-view = top.segmented_control(
-    "View", ABOUT, default="Diagram", required=True, key="aspect", label_visibility="collapsed", **IN_URL
-)
+with top:
+    view = switch("View", ABOUT, "aspect")
 st.write(ABOUT[view])
 picked = pick_sample()
 draft = experiment_form(picked.dataset, training=False)

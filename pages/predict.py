@@ -1,7 +1,8 @@
 import streamlit as st
 
-from sscn.ui.pickers import IN_URL, pick_sample
+from sscn.ui.pickers import pick_sample
 from sscn.ui.text import engine_starting
+from sscn.ui.widgets import switch
 
 ABOUT = {
     "Labels": "Look for where the model is wrong, and whether it was unsure there. Tilt the sample to see if it copes.",
@@ -12,15 +13,16 @@ ABOUT = {
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Predict")
 tools = top.container(horizontal=True, width="content")
-view = top.segmented_control(
-    "View", ABOUT, default="Labels", required=True, key="look", label_visibility="collapsed", **IN_URL
-)
+with top:
+    view = switch("View", ABOUT, "look")
 st.write(ABOUT[view])
 picked = pick_sample()
 with engine_starting():
-    from sscn.ui import predict_panels as panels
-    from sscn.ui.predict_controls import offer_checkpoint, pick_models, pick_request
-    from sscn.ui.tradeoff import show_tradeoff
+    from sscn.ui.predict.controls import offer_checkpoint, pick_models, pick_request
+    from sscn.ui.predict.export import offer_labels
+    from sscn.ui.predict.inside import show_layers, show_worst
+    from sscn.ui.predict.panels import outcome_of, show_predictions, show_scores
+    from sscn.ui.predict.tradeoff import show_tradeoff
 
 with tools:
     offer_checkpoint()
@@ -32,16 +34,16 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     request = None if view == "Worst samples" else pick_request(picked, models)
 
 if request is None:
-    panels.show_worst(picked, models)
+    show_worst(picked, models)
 elif view == "Layers":
-    panels.show_layers(picked, request, models)
+    show_layers(picked, request, models)
 else:
-    outcomes = [panels.outcome_of(model, picked, request) for model in models]
-    panels.show_predictions(picked, request, outcomes)
+    outcomes = [outcome_of(model, picked, request) for model in models]
+    show_predictions(picked, request, outcomes)
     scores, tradeoff = st.columns([2, 3], gap="medium")
     with scores:
-        panels.show_scores(picked, request, outcomes)
+        show_scores(picked, request, outcomes)
     with tradeoff:
         show_tradeoff(on_offer, [model.name for model in models], "tradeoff", 260)
     with tools:
-        panels.offer_labels(picked, outcomes)
+        offer_labels(picked, outcomes)

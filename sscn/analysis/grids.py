@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from sscn.data.extents import box_centre
 from sscn.errors import InputError
 
 PATTERN_SIZE = 32
@@ -55,7 +56,7 @@ def occupancy(points: np.ndarray, size: int) -> np.ndarray:
     grid = np.zeros((size,) * 3, bool)
     if len(points):
         axes = np.array(points.T, np.float64, order="C")
-        axes -= (axes.min(axis=1, keepdims=True) + axes.max(axis=1, keepdims=True)) / 2
+        axes -= box_centre(axes)
         axes *= size / 2 / (np.sqrt(np.einsum("ij,ij->j", axes, axes).max()) or 1)
         axes += size / 2
         grid[*axes.astype(np.int16).clip(0, size - 1)] = True

@@ -6,6 +6,7 @@ import numpy as np
 
 from sscn.analysis.scores import Scorer
 from sscn.data.dataset import Kind
+from sscn.data.extents import box_centre
 from sscn.data.sample import UNLABELLED, Sample
 from sscn.data.taxonomy import Taxonomy
 from sscn.sparse.voxels import voxelize
@@ -64,8 +65,8 @@ def voxels_of(sample: Sample, taxonomy: Taxonomy, voxel_size: float) -> Voxels:
 
 def _centred(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     axes = np.ascontiguousarray(sample.points[sample.usable].T)
-    centre = (axes.min(axis=1) + axes.max(axis=1)) / 2 if axes.size else np.zeros(3)
-    return (axes - centre[:, None]).T, centre
+    centre = box_centre(axes)
+    return (axes - centre).T, centre[:, 0]
 
 
 def _commonest(site_of_point: np.ndarray, labels: np.ndarray, sites: int, classes: int) -> np.ndarray:

@@ -46,7 +46,7 @@ def _bench_networks(only: str, seconds: float, as_json: bool) -> None:
 
     from sscn.experiments.bench.cases import CASES
     from sscn.experiments.bench.networks import has_spconv, time_case
-    from sscn.experiments.bench.timing import dense_rate
+    from sscn.experiments.timing import dense_rate
 
     cases = [case for case in CASES if only.casefold() in case.name.casefold()]
     if not cases:

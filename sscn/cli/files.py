@@ -102,7 +102,7 @@ def predict(
         check_output(tasks[0].output, overwrite)
         scans = [read_any(source, depth, options, camera)]
 
-    from sscn.figures.palette import label_image
+    from sscn.figures.palette import paint_for
     from sscn.inference.scans import check_request, label_scan, with_enough_points
     from sscn.inference.segmenter import load
 
@@ -114,13 +114,12 @@ def predict(
         scan = read_any(task.source, task.depth, options, camera) if many else scans.pop()
         scan = scan if mesh_points else with_enough_points(segmenter.card, scan, seed)
         found = label_scan(segmenter, scan, category=category, views=views, up=up)
-        painted = paint or (scan.colors is None and task.output.suffix.lower() == ".ply")
         labelled = Labelled(
             scan,
             found.labels,
             segmenter.card.taxonomy,
             found.confidence,
-            paint=label_image if painted else None,
+            paint=paint_for(task.output.suffix, scan.colors is not None, paint),
             all_columns=all_columns,
             per_face=not sampled,
         )

@@ -1,6 +1,7 @@
 """The `sscn` command. Each command imports what it needs when it runs, so that `--help` appears at once."""
 
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -39,6 +40,9 @@ def workbench(
 
 
 def main() -> None:
+    # A pipe on Windows has a local encoding, which may lack a letter of a user's file name.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.filterwarnings("ignore", module="PIL")  # about a damaged image, which then gets our own message
     try:
         app(prog_name="sscn")
     except (InputError, OSError) as error:

@@ -50,7 +50,7 @@ def cost(
     """Count a network's FLOPs and hidden values per layer, with fvcore. It needs no training."""
     from sscn.data.catalog import open_dataset
     from sscn.experiments.describe import count_text
-    from sscn.experiments.sizing import card_of, mean_cost
+    from sscn.experiments.sizing.counted import card_of, mean_cost
 
     card = card_of(source, parse_overrides(overrides))
     dataset = open_dataset(card.dataset)
@@ -111,7 +111,7 @@ def ship(
     """For maintainers: store a run in assets/models in half precision, and score that on validation and test."""
     from sscn.experiments import shipping
     from sscn.experiments.describe import summary_line
-    from sscn.experiments.runs import SCORE_FILES, Run
+    from sscn.experiments.run import SCORE_FILES, Run
     from sscn.inference.locate import find_checkpoint
 
     with progress_bar() as report:

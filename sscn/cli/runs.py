@@ -8,7 +8,7 @@ from sscn.cli.output import AsJson, print_json, print_table
 from sscn.cli.train import Queue, print_outcome, train_here
 
 if TYPE_CHECKING:
-    from sscn.experiments.runs import Run
+    from sscn.experiments.run import Run
 
 app = typer.Typer(help="List the runs, or show, stop, resume or delete one.")
 

@@ -1,6 +1,5 @@
 """Start the workbench. Streamlit's settings are in `app/.streamlit/config.toml`."""
 
-import os
 import signal
 import socket
 import sys
@@ -9,7 +8,7 @@ import time
 import webbrowser
 from importlib import import_module
 
-from sscn.errors import InputError
+from sscn.errors import InputError, reason
 from sscn.home import bundled
 
 DEFAULT_PORTS = range(8501, 8601)
@@ -60,10 +59,10 @@ def _choose_port(address: str, wanted: int | None) -> int:
         try:
             socket.create_server((address, port)).close()
         except OSError as error:
-            reason = os.strerror(error.errno or 0).lower()
+            cause = reason(error).partition(" (")[0].lower()
         else:
             return port
-    raise InputError(f"Cannot listen on port {port}: {reason}. Choose another with --port.")
+    raise InputError(f"Cannot listen on port {port}: {cause}. Choose another with --port.")
 
 
 def _when_listening(address: str, port: int, others: list[str], open_browser: bool) -> None:

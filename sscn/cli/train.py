@@ -1,7 +1,6 @@
 """`sscn train`, `sscn sweep` and `sscn presets`."""
 
 import signal
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -10,10 +9,9 @@ import typer
 
 from sscn.cli.output import AsJson, print_json, print_table, progress_bar
 from sscn.cli.settings import ConfigSource, Overrides, parse_overrides, parse_value
-from sscn.errors import InputError
 
 if TYPE_CHECKING:
-    from sscn.experiments.runs import Run
+    from sscn.experiments.run import Run
 
 Queue = Annotated[bool, typer.Option("--queue", help="Hand it to the background queue, and return at once.")]
 
@@ -26,7 +24,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model and score it on the validation split. Ctrl-C stops it, ready to resume."""
-    from sscn.experiments.config import load_config
+    from sscn.experiments.config_reader import load_config
     from sscn.experiments.jobs import submit
     from sscn.experiments.runs import create_run
 
@@ -38,19 +36,19 @@ def train(
 
 
 def train_here(get_run: Callable[[], "Run"], as_json: bool) -> None:
-    from sscn.experiments import training
-    from sscn.experiments.cluster import joined
+    from sscn.experiments.training import loop
+    from sscn.experiments.training.cluster import joined
 
     with joined() as cluster:
         if not cluster.leads:
             with _on_first_signal(lambda: None):  # the leader tells it when to stop
-                training.assist(cluster)
+                loop.assist(cluster)
             return
         run = get_run()
         with _on_first_signal(run.mark_stop):
             typer.echo(f"Training {run.name} on {run.origin.data_title}, in {run.folder}", err=True)
             with progress_bar() as report:
-                training.train(run, report, cluster)
+                loop.train(run, report, cluster)
     print_outcome(run, as_json)
     if run.state().status != "finished" and cluster.size == 1:  # torchrun would take it for a crash, and restart it
         raise typer.Exit(130)
@@ -74,13 +72,14 @@ def _on_first_signal(react: Callable[[], None]) -> Iterator[None]:
 
 def print_outcome(run: "Run", as_json: bool) -> None:
     from sscn.experiments.describe import describe_run, status_text, summary_line
+    from sscn.experiments.run import ACTIVE
 
     entry = run.listed()
     if as_json:
         print_json(describe_run(entry))
     elif entry.summary:
         typer.echo(f"{run.name}: {summary_line(entry.summary)}")
-    elif entry.state.status in ("queued", "running"):
+    elif entry.state.status in ACTIVE:
         typer.echo(f"{run.name} is {entry.state.status}. `sscn runs` shows its progress.")
     else:
         lines = f"{run.name}: {status_text(entry)}.", entry.state.message, f"To go on: sscn runs resume {run.name}"
@@ -100,7 +99,7 @@ def sweep(
 ) -> None:
     """Queue every combination of families, widths, scales and seeds. What is done already is skipped."""
     from sscn.experiments import sweep as sweeps
-    from sscn.experiments.config import read_settings
+    from sscn.experiments.config_reader import read_settings
     from sscn.experiments.describe import describe_config
 
     axes = {
@@ -118,24 +117,8 @@ def sweep(
         columns = ("name", "action", "family", "widths", "scale", "seed")
         print_table(columns, (["" if row[key] is None else row[key] for key in columns] for row in rows), left=4)
     if wait and not dry_run:
-        _wait_for([result.run for result in results if result.run])
-
-
-def _wait_for(runs: list["Run"]) -> None:
-    from sscn.experiments.runs import NO_WORKER, list_runs
-
-    with progress_bar() as report:
-        while True:
-            entries = [entry for entry in list_runs()[0] if entry.run in runs]
-            if not any(entry.state.status in ("queued", "running") for entry in entries):
-                break
-            if any(entry.state.message == NO_WORKER for entry in entries):
-                raise InputError(NO_WORKER)
-            report("Training", sum(e.curves.step for e in entries), sum(e.run.origin.steps for e in entries))
-            time.sleep(1)
-    finished = [entry.run for entry in entries if entry.state.status == "finished"]
-    if unfinished := [run.name for run in runs if run not in finished]:
-        raise InputError(f"These runs did not finish: {', '.join(unfinished)}. `sscn runs` says why.")
+        with progress_bar() as report:
+            sweeps.wait_for([result.run for result in results if result.run], report)
 
 
 def presets(
@@ -143,7 +126,7 @@ def presets(
     as_json: AsJson = False,
 ) -> None:
     """List the named experiments."""
-    from sscn.experiments.config import load_config, preset_titles
+    from sscn.experiments.config_reader import load_config, preset_titles
 
     if name is not None and as_json:
         print_json(load_config(name).model_dump())

@@ -14,9 +14,10 @@ from sscn.data.shapenet import shapenet_source
 from sscn.data.source import Source
 from sscn.data.store_format import FILE_NAME
 from sscn.data.store_reader import has_store, open_store
-from sscn.data.store_writer import Progress, changing, write_store
+from sscn.data.store_writer import changing, write_store
 from sscn.errors import InputError
 from sscn.home import home
+from sscn.progress import Progress
 
 _REAL: dict[str, Callable[[Path], Source]] = {"shapenet": shapenet_source, "nyuv2": nyuv2_source}
 _GENERATED: dict[str, Callable[[], Dataset]] = {

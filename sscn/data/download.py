@@ -3,16 +3,13 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import requests
 
 from sscn.errors import InputError
-
-Report = Callable[[str, int, int], object]
-"""Told the stage, how much of it is done, and its total. It may raise, to stop the work."""
+from sscn.progress import Report
 
 _TIMEOUTS = (15, 60)  # seconds to connect, and of silence
 _CHUNK_BYTES = 2**16

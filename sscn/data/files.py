@@ -1,15 +1,13 @@
-"""Reading a data set's tables and images, from a folder or a zip, with errors that name the file and the cause."""
+"""Reading files from a folder or a zip, with errors that name the file and the cause."""
 
-import io
+import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from sscn.errors import InputError
+from sscn.errors import InputError, reason
 
 Place = Path | zipfile.Path
 """A file or folder, on disk or in a zip. A zip is read where it lies: nothing is extracted."""
@@ -31,7 +29,7 @@ def reading(path: Place) -> Iterator[None]:
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path}: the zip is cut short or damaged ({error})") from error
     except (OSError, ValueError, RuntimeError) as error:  # the last for a zip's password or rare compression
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        raise InputError(f"{path}: {reason(error)}") from error
 
 
 def read_bytes(path: Place) -> bytes:
@@ -41,6 +39,16 @@ def read_bytes(path: Place) -> bytes:
     if len(content) > _MAX_BYTES:
         raise InputError(f"the file is past the limit of {_MAX_BYTES // 10**6} MB")
     return content
+
+
+def utf8_text(text: bytes) -> bytes:
+    """A file's content as UTF-8 with Unix line ends and no byte-order mark."""
+    if (encoding := json.detect_encoding(text)) != "utf-8":
+        text = text.decode(encoding, errors="replace").encode()
+    text = text.rstrip(b"\0\x1a")
+    if b"\0" in text:
+        raise InputError("not text, but binary data; is the file's extension right?")
+    return text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def open_folder(path: Path) -> Place:
@@ -83,77 +91,3 @@ def _holds(folder: Place, markers: Sequence[str]) -> bool:
         return any((folder / marker).exists() for marker in markers)
     except PermissionError:  # such as lost+found
         return False
-
-
-def read_table(path: Place, columns: int, wanted: Sequence[int] | None = None) -> np.ndarray:
-    """Finite float32 numbers from text separated by spaces or tabs: all the columns, or the wanted ones."""
-    import pandas
-
-    with reading(path):
-        content = read_bytes(path)
-        try:
-            # Twice as fast as numpy.loadtxt on a shape, and it lets other threads run.
-            table = pandas.read_csv(
-                io.BytesIO(content),
-                sep=r"\s+",
-                header=None,
-                usecols=wanted,
-                dtype=np.float32,
-                na_filter=False,
-                low_memory=False,
-            ).to_numpy()
-        except ValueError as error:
-            raise InputError(_first_fault(content, columns) or str(error)) from error
-        if table.shape[1] != len(wanted or range(columns)) or not np.isfinite(table).all():
-            raise InputError(_first_fault(content, columns) or "a number is too large")
-        return np.ascontiguousarray(table)
-
-
-def _first_fault(content: bytes, columns: int) -> str | None:
-    lines = content.decode("utf-8-sig").splitlines()
-    if not any(line.strip() for line in lines):
-        return "the file is empty"
-    for number, line in enumerate(lines, 1):
-        fields = line.split()
-        if fields and (len(fields) != columns or not all(map(_is_finite, fields))):
-            expected = "one finite number" if columns == 1 else f"{columns} finite numbers separated by spaces"
-            return f"line {number} is {line.strip()[:60]!r}, expected {expected}"
-    return None
-
-
-def _is_finite(text: str) -> bool:
-    try:
-        return bool(np.isfinite(float(text)))
-    except ValueError:
-        return False
-
-
-def read_integers(path: Place, allowed: range, what: str) -> np.ndarray:
-    """One whole number per line."""
-    return whole_numbers(read_table(path, 1)[:, 0], allowed, what, path)
-
-
-def whole_numbers(values: np.ndarray, allowed: range, what: str, path: Place) -> np.ndarray:
-    wrong = (values < allowed.start) | (values >= allowed.stop) | (values != np.floor(values))
-    if wrong.any():
-        raise InputError(
-            f"{path}: {what} {values[wrong][0]:g} is out of range, "
-            f"expected whole numbers from {allowed.start} to {allowed[-1]}"
-        )
-    return values.astype(np.int32)
-
-
-def read_image(path: Place, size: tuple[int, int], modes: tuple[str, ...], expected: str) -> np.ndarray:
-    """The pixels of an image of (width, height) `size` in one of Pillow's `modes`, which `expected` puts in words."""
-    from PIL import Image
-
-    with reading(path):
-        try:
-            with Image.open(io.BytesIO(read_bytes(path))) as image:
-                if image.size != size:
-                    raise InputError(f"the image is {image.width} x {image.height}, expected {size[0]} x {size[1]}")
-                if image.mode not in modes:
-                    raise InputError(f"the image has mode {image.mode}, expected {expected}")
-                return np.asarray(image)
-        except (Image.UnidentifiedImageError, Image.DecompressionBombError, SyntaxError) as error:
-            raise InputError("not an image, or a damaged one") from error

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sscn.data.files import Place, children, find_folder, read_image, read_integers, reading, whole_numbers
+from sscn.data.files import Place, children, find_folder, reading
 from sscn.data.nyuv2_facts import CLASS_OF_RAW, FRAMES, OFFICIAL_FRAMES, TEST_FRAMES, VALIDATION_FRAMES
+from sscn.data.official_files import read_image, read_integers, whole_numbers
 from sscn.data.sample import Intrinsics, Sample
 from sscn.data.source import Source, without_overlaps
 from sscn.data.taxonomy import NYUV2

@@ -9,10 +9,11 @@ from filelock import FileLock, Timeout
 
 from sscn.data.catalog import add_dataset
 from sscn.data.dataset import Dataset
-from sscn.data.download import NoMirrorError, RemoteFile, Report, bytes_fetched, fetch
+from sscn.data.download import NoMirrorError, RemoteFile, bytes_fetched, fetch
 from sscn.data.nyuv2 import MAT_FILE
-from sscn.errors import InputError
+from sscn.errors import InputError, reason
 from sscn.home import home
+from sscn.progress import Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +99,7 @@ def download_dataset(name: str, report: Report = lambda *_: None) -> Dataset:
         ) from error
     except OSError as error:
         raise InputError(
-            f"{wanted.folder}: cannot write the download: {error.strerror or error}. The next try goes on from here."
+            f"{wanted.folder}: cannot write the download: {reason(error)}. The next try goes on from here."
         ) from error
 
 

@@ -9,17 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from sscn.data.dataset import SPLITS
-from sscn.data.files import (
-    Place,
-    children,
-    find_folder,
-    open_folder,
-    read_bytes,
-    read_integers,
-    read_table,
-    reading,
-    whole_numbers,
-)
+from sscn.data.files import Place, children, find_folder, open_folder, read_bytes, reading
+from sscn.data.official_files import read_integers, read_numbers, whole_numbers
 from sscn.data.sample import Sample
 from sscn.data.source import Source, without_overlaps
 from sscn.data.taxonomy import SHAPENET, Category
@@ -142,7 +133,7 @@ def _start_of(path: Place) -> bytes:
 
 def _read_pair(synset: str, points_file: Place, labels_file: Place) -> Sample:
     category = SHAPENET.category(CATEGORY_OF_SYNSET[synset])
-    cloud = read_table(points_file, 3)
+    cloud = read_numbers(points_file, 3)
     parts = read_integers(labels_file, range(1, category.count + 1), f"{category.name} label")
     if len(parts) != len(cloud):
         raise InputError(f"{labels_file}: {len(parts)} labels for the {len(cloud)} points of {points_file}")
@@ -152,7 +143,7 @@ def _read_pair(synset: str, points_file: Place, labels_file: Place) -> Sample:
 def _read_with_normals(synset: str, path: Place) -> Sample:
     """The normals are left out: estimated ones are the same in every layout, and users' files have none."""
     category = SHAPENET.category(CATEGORY_OF_SYNSET[synset])
-    table = read_table(path, 7, wanted=(0, 1, 2, 6))
+    table = read_numbers(path, 7, wanted=(0, 1, 2, 6))
     labels = whole_numbers(table[:, 3], category.parts, f"{category.name} label", path)
     return _shape(category, path, table[:, :3], labels)
 

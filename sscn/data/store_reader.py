@@ -2,7 +2,7 @@
 
 import mmap
 import zlib
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sscn.data.dataset import Dataset, Split
@@ -50,4 +50,9 @@ def _read_index(content: memoryview) -> Index:
     text = content[start : -TRAILER.size]
     if not text or zlib.crc32(text) != checksum:
         raise InputError("the store's index is damaged")
-    return Index.model_validate_json(bytes(text))
+    return _parsed(bytes(text))
+
+
+@lru_cache(16)  # every run of a page opens every store
+def _parsed(text: bytes) -> Index:
+    return Index.model_validate_json(text)

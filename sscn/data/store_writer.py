@@ -1,7 +1,6 @@
 """Parsing a source into a store, all or nothing."""
 
 import hashlib
-import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,10 +13,9 @@ from filelock import FileLock, Timeout
 from sscn.data.sample import Sample
 from sscn.data.source import Source
 from sscn.data.store_format import FILE_NAME, MAGIC, TRAILER, VERSION, Index, SplitIndex, encode
-from sscn.errors import InputError
-
-Progress = Callable[[int, int], object]
-"""Called with the samples done and their total."""
+from sscn.errors import InputError, reason
+from sscn.progress import Progress
+from sscn.storage import remove_drafts, written_whole
 
 _THREADS = 2
 _READ_AHEAD = 32
@@ -25,16 +23,9 @@ _READ_AHEAD = 32
 
 def write_store(folder: Path, source: Source, progress: Progress) -> None:
     """Replaces the store in `folder` by one rename, once every sample is parsed and on disk. Needs `changing`."""
-    # One fixed name under a lock: what a killed import leaves is overwritten by the next.
-    draft = folder / f"{FILE_NAME}.partial"
-    try:
-        with draft.open("wb") as file:
-            _write(file, source, progress)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(folder / FILE_NAME)
-    finally:
-        draft.unlink(missing_ok=True)
+    remove_drafts(folder)
+    with written_whole(folder / FILE_NAME) as file:
+        _write(file, source, progress)
 
 
 @contextmanager
@@ -47,7 +38,7 @@ def changing(folder: Path) -> Iterator[None]:
     except Timeout:
         raise InputError(f"{folder}: another import of {folder.name} is running") from None
     except OSError as error:
-        raise InputError(f"{folder}: cannot write the store: {error.strerror or error}") from error
+        raise InputError(f"{folder}: cannot write the store: {reason(error)}") from error
 
 
 def _write(file: BinaryIO, source: Source, progress: Progress) -> None:

@@ -49,19 +49,15 @@ class Taxonomy(BaseModel, frozen=True):
         """Labels as the user's own files had them, which is how to export them. -1 stays -1."""
         return np.array([*self.codes, -1])[labels] if self.codes else labels
 
-    def category_index(self, name: str) -> int:
-        """The position of a category, named in any letter case."""
-        wanted = name.strip().casefold()
-        for index, category in enumerate(self.categories):
-            if category.name.casefold() == wanted:
-                return index
+    def category(self, name: str) -> Category:
+        """Named in any letter case."""
+        for category in self.categories:
+            if category.name.casefold() == name.strip().casefold():
+                return category
         names = ", ".join(category.name for category in self.categories)
         raise InputError(
             f"unknown category {name!r}: " + (f"choose from {names}" if names else "these labels have none")
         )
-
-    def category(self, name: str) -> Category:
-        return self.categories[self.category_index(name)]
 
 
 def _from_parts(parts_of: dict[str, tuple[str, ...]]) -> Taxonomy:

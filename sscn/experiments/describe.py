@@ -5,7 +5,7 @@ from typing import Any
 
 from sscn.experiments.config import Config
 from sscn.experiments.records import Summary
-from sscn.experiments.runs import SCORE_FILES, Listed
+from sscn.experiments.run import SCORE_FILES, Listed
 
 
 def count_text(number: float) -> str:

@@ -3,11 +3,16 @@
 import json
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
-from sscn.experiments.config import Config, fitted_widths, load_config, read_settings
+from sscn.data.dataset import Dataset
+from sscn.errors import InputError
+from sscn.experiments.config import Config, fitted_widths
+from sscn.experiments.config_reader import load_config, preset_titles, read_settings
+from sscn.inference.card import Family
 
 _FOLLOW_THE_FAMILY = ("model.widths", "model.blocks", "model.residual", "model.body")
 
@@ -47,6 +52,15 @@ class Draft:
             }
         )
 
+    def families(self) -> list[str]:
+        """Those that it can be changed to."""
+        possible = []
+        for family in get_args(Family):
+            with suppress(InputError):
+                self.of_family(family)
+                possible.append(family)
+        return possible
+
     def assignments(self) -> list[str]:
         """The changes as lines of TOML."""
         return [f"{key}={json.dumps(value, separators=(',', ':'))}" for key, value in self.changes.items()]
@@ -56,6 +70,16 @@ class Draft:
         changes = ({} if same_data else {"dataset": self.dataset}) | dict(self.changes)
         options = [word for key, value in changes.items() for word in ("--set", f"{key}={_as_option(value)}")]
         return shlex.join(["sscn", "train", self.preset, *options])
+
+
+def presets_for(dataset: Dataset) -> dict[str, str]:
+    """Those that suit the data set, with their titles: its own first, and the quick one first of those."""
+    titles, suited = preset_titles(), {}
+    for preset in titles:
+        with suppress(InputError):
+            Draft(preset, dataset.name).config.card(dataset)
+            suited[preset] = (read_settings(preset).get("dataset") != dataset.name, "quick" not in preset)
+    return {preset: titles[preset] for preset in sorted(suited, key=suited.__getitem__)}
 
 
 def _as_option(value: Any) -> str:

@@ -1,6 +1,6 @@
 """Score a model on a split, and count its cost on the way."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sscn.analysis.meter import Meter, parameter_count
@@ -9,10 +9,11 @@ from sscn.data.dataset import Dataset
 from sscn.data.sample import Sample
 from sscn.errors import InputError
 from sscn.experiments.records import Evaluation
-from sscn.experiments.runs import SCORE_FILES, Run
+from sscn.experiments.run import SCORE_FILES, Run
 from sscn.home import runs_folder
 from sscn.inference.card import Card
 from sscn.inference.segmenter import Segmenter
+from sscn.progress import Progress
 
 _BATCH_POINTS = 64_000
 _BATCH_CELLS = 2**20
@@ -25,14 +26,14 @@ def evaluate(
     views: int | None = None,
     *,
     at_most: int | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Evaluation:
     """`at_most` takes evenly spaced samples. `progress` is told the samples done and their total."""
     card, samples = segmenter.card, dataset.split(split)
     if not card.taxonomy.matches(dataset.taxonomy):
         raise InputError(f"The model was trained on {card.dataset}, and {dataset.name} has other classes.")
     samples = samples.thinned(at_most or len(samples))
-    views = card.views if views is None else views
+    views = card.checked_views(views)
     meter, scorer, done = Meter(segmenter.network), Scorer(dataset.taxonomy), 0
     for batch in _batches(card, samples):
         for sample, labels in zip(batch, Segmenter(card, meter.model).label(batch, views), strict=True):

@@ -12,9 +12,10 @@ from pathlib import Path
 import psutil
 from filelock import Timeout
 
-from sscn.errors import InputError
+from sscn.errors import InputError, reason
 from sscn.experiments.config import Config
-from sscn.experiments.runs import RESUMABLE, Run, create_run, hold_queue, list_runs
+from sscn.experiments.run import RESUMABLE, Run
+from sscn.experiments.runs import create_run, hold_queue, list_runs
 from sscn.home import home
 
 
@@ -33,7 +34,7 @@ def requeue(run: Run) -> None:
             run.set_state("queued")
             run.clear_stop()
     except OSError as error:
-        raise InputError(f"The run {run.name} cannot be queued: {error.strerror}.") from error
+        raise InputError(f"The run {run.name} cannot be queued: {reason(error)}.") from error
     finally:
         lock.release()
 
@@ -54,7 +55,7 @@ def start_worker() -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # on Windows, a hidden console that its jobs share
     )
     threading.Thread(target=worker.wait, daemon=True).start()
 
@@ -100,7 +101,7 @@ def _supervise(run: Run, since: datetime) -> None:
 
 
 def _train_queued(run: Run) -> None:
-    from sscn.experiments.training import train
+    from sscn.experiments.training.loop import train
 
     try:
         if run.state().status == "queued":

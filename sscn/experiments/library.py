@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from sscn.data.dataset import Dataset
 from sscn.experiments.records import Summary
-from sscn.experiments.runs import Listed, list_runs
+from sscn.experiments.run import Listed
+from sscn.experiments.runs import list_runs
 from sscn.home import shipped_folder
 
 
@@ -34,7 +35,7 @@ def models_for(dataset: Dataset) -> list[Listed]:
     def rank(entry: Listed) -> tuple[bool, bool, bool]:
         trained_here = entry.run.config.dataset == dataset.name
         specialist = trained_here and entry.summary is not None and (dataset.generated or dataset.kind == "scans")
-        return not specialist, not (entry.run.name.endswith("-best") and ships(entry)), not trained_here
+        return not specialist, not is_best(entry), not trained_here
 
     suited = [
         entry
@@ -47,6 +48,11 @@ def models_for(dataset: Dataset) -> list[Listed]:
 
 def ships(entry: Listed) -> bool:
     return entry.run.folder.parent == shipped_folder()
+
+
+def is_best(entry: Listed) -> bool:
+    """The shipped model that is shown unasked for its data."""
+    return ships(entry) and entry.run.name.endswith("-best")
 
 
 def summary_of(entry: Listed, split: str) -> Summary | None:

@@ -2,20 +2,21 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
 from sscn.experiments.evaluation import evaluate
-from sscn.experiments.runs import SCORE_FILES, Run, check_name
+from sscn.experiments.run import SCORE_FILES, Run
+from sscn.experiments.runs import check_name
 from sscn.home import shipped_folder
 from sscn.inference.checkpoint import encode, encode_borrowed, read_checkpoint
 from sscn.inference.segmenter import load
+from sscn.progress import Report
 
 
-def ship(run: Run, name: str, views: int | None, report: Callable[[str, int, int], object]) -> Run:
+def ship(run: Run, name: str, views: int | None, report: Report) -> Run:
     """A run that is shipped already lends its weights, so that another number of views costs no space."""
     check_name(name)
     if (target := shipped_folder() / name).exists():

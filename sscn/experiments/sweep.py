@@ -1,15 +1,19 @@
 """Expand a grid of settings into the queue."""
 
 import math
+import time
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
-from sscn.experiments.config import Config, fitted_widths, make_config
+from sscn.experiments.config import Config, fitted_widths
+from sscn.experiments.config_reader import make_config
 from sscn.experiments.jobs import requeue, start_worker
-from sscn.experiments.runs import RESUMABLE, Listed, Run, create_run, list_runs
+from sscn.experiments.run import ACTIVE, RESUMABLE, Listed, Run
+from sscn.experiments.runs import NO_WORKER, create_run, list_runs
+from sscn.progress import Report
 
 MAX_RUNS = 1000
 
@@ -50,6 +54,22 @@ def sweep(configs: Sequence[Config], dry: bool = False) -> list[Swept]:
     finally:
         if not dry:  # also for the runs that were queued before an error
             start_worker()
+
+
+def wait_for(runs: Sequence[Run], report: Report) -> None:
+    """Until all have ended. It is an error if any did not finish."""
+    wanted = set(runs)
+    while True:
+        entries = [entry for entry in list_runs()[0] if entry.run in wanted]
+        if not any(entry.state.status in ACTIVE for entry in entries):
+            break
+        if any(entry.state.message == NO_WORKER for entry in entries):
+            raise InputError(NO_WORKER)
+        report("Training", sum(e.curves.step for e in entries), sum(e.run.origin.steps for e in entries))
+        time.sleep(1)
+    finished = {entry.run for entry in entries if entry.state.status == "finished"}
+    if unfinished := [run.name for run in runs if run not in finished]:
+        raise InputError(f"These runs did not finish: {', '.join(unfinished)}. `sscn runs` says why.")
 
 
 def _place(config: Config, entry: Listed | None, dry: bool) -> Swept:

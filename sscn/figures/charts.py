@@ -1,10 +1,8 @@
-"""Flat charts. Like scenes they are plain dicts, unless a caller needs plotly's own class."""
+"""Flat charts. Like scenes they are plain dicts."""
 
 import html
 from collections.abc import Mapping, Sequence
 from typing import Any
-
-import plotly.graph_objects as go
 
 from sscn.figures.palette import class_color
 
@@ -12,7 +10,7 @@ Chart = dict[str, Any]
 Trace = dict[str, Any]
 
 
-def line_chart(lines: Mapping[str, Sequence[tuple[float, float]]], x_title: str, y_title: str) -> go.Figure:
+def line_chart(lines: Mapping[str, Sequence[tuple[float, float]]], x_title: str, y_title: str) -> Chart:
     """One line of (x, y) points per name."""
     traces = [
         {
@@ -24,7 +22,7 @@ def line_chart(lines: Mapping[str, Sequence[tuple[float, float]]], x_title: str,
         }
         for index, (name, points) in enumerate(lines.items())
     ]
-    return go.Figure(flat_chart(traces, 280, axis(x_title), axis(y_title)))
+    return flat_chart(traces, 280, axis(x_title), axis(y_title))
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sscn.experiments.difference import Confusion, Pairs
+from sscn.experiments.comparison.difference import Confusion, Pairs
 from sscn.figures.charts import Chart, as_text, axis, flat_chart
 from sscn.figures.palette import UNLABELLED_COLOR, class_color
 

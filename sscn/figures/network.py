@@ -2,8 +2,8 @@
 
 import math
 
-from sscn.experiments.blueprint import KINDS, Blueprint, Kind, kind_of
 from sscn.experiments.describe import count_text
+from sscn.experiments.sizing.blueprint import KINDS, Blueprint, Kind, kind_of
 from sscn.figures.charts import Chart, Trace, axis, flat_chart
 from sscn.figures.palette import UNLABELLED_COLOR, class_color
 
@@ -83,6 +83,22 @@ def twins_chart(plan: Blueprint) -> Chart:
     ]
     y_axis = axis("FLOPs", type="log", tickformat="~s", dtick=1)
     return flat_chart(traces, _HEIGHT, axis("Layer", tickformat="d"), y_axis, hovermode="x unified")
+
+
+def layer_rows(plan: Blueprint) -> list[dict[str, object]]:
+    """Each layer's own cost, and then its twins'."""
+    own, has_reach = kind_of(plan.card), plan.card.model.family != "shape-context"
+    rows = []
+    for index, layer in enumerate(plan.layers):
+        row = {"layer": index + 1, "kind": step_name(plan, index), "planes": f"{layer.in_planes} → {layer.out_planes}"}
+        for kind in (own, *(kind for kind in KINDS if kind != own)):
+            for cost in plan.costs[kind].layers[index : index + 1]:
+                prefix = "" if kind == own else f"{kind} "
+                row |= {f"{prefix}sites": cost.sites, f"{prefix}FLOPs": cost.flops, f"{prefix}memory": cost.activations}
+            if kind == own:
+                row |= {"parameters": layer.parameters} | ({"reach": layer.reach} if has_reach else {})
+        rows.append(row)
+    return rows
 
 
 def _side_paths(plan: Blueprint) -> Trace | None:

@@ -1,5 +1,7 @@
 """The colours of classes and layers, readable on the light and on the dark theme."""
 
+from collections.abc import Callable
+
 import numpy as np
 from plotly.colors import sample_colorscale, unlabel_rgb
 
@@ -24,6 +26,11 @@ def class_color(label: int) -> str:
 def label_image(labels: np.ndarray) -> np.ndarray:
     """Integer labels of any shape as uint8 RGB, in the colours that they have in 3D."""
     return color_table([*_CLASS_COLORS, UNLABELLED_COLOR])[np.where(labels < 0, -1, labels % len(_CLASS_COLORS))]
+
+
+def paint_for(suffix: str, has_colors: bool, asked: bool = False) -> Callable[[np.ndarray], np.ndarray] | None:
+    """For `Labelled`. A viewer would show nothing of the labels in a PLY without colours, so that is always painted."""
+    return label_image if asked or (suffix.lower() == ".ply" and not has_colors) else None
 
 
 def color_table(colors: list[str]) -> np.ndarray:

@@ -13,7 +13,6 @@ from sscn.figures.scene import (
     MAX_POINTS,
     Figure,
     Group,
-    View,
     colored_cloud,
     extent_of,
     grouped_cloud,
@@ -27,14 +26,6 @@ if TYPE_CHECKING:  # they load torch and the kernels, which drawing a sample doe
 
 _RIGHT, _WRONG = "#a9c4dc", "#d55e00"
 _FINE_MARKER = 2.4  # in a narrow pane, larger ones run together
-
-
-def view_of(sample: Sample) -> View:
-    return "shape" if sample.depth is None else "frame"
-
-
-def label_scene(sample: Sample, labels: np.ndarray, class_names: Sequence[str]) -> Figure:
-    return Scenes(sample).labels(labels, class_names)
 
 
 def error_image(truth: np.ndarray, prediction: np.ndarray) -> np.ndarray:
@@ -53,7 +44,8 @@ class Scenes:
             self._points = np.einsum("ij,pj->pi", rotation, self._points)
         self._extent = extent_of(self._points)
         size = _FINE_MARKER if len(self._points) > 1000 else None
-        self._look: dict[str, Any] = {"view": view_of(sample), "extent": self._extent, "marker_size": size}
+        view = "shape" if sample.depth is None else "frame"
+        self._look: dict[str, Any] = {"view": view, "extent": self._extent, "marker_size": size}
         self._look["max_points"] = min(MAX_POINTS, 2 * MAX_POINTS // panes)
 
     def colors(self) -> Figure:

@@ -4,7 +4,6 @@ Figures are plain dicts, which skips plotly's slow validation; `plotly.graph_obj
 """
 
 import base64
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from sscn.errors import InputError
+from sscn.figures.charts import as_text
 from sscn.figures.palette import class_color
 
 Figure = dict[str, Any]
@@ -201,7 +201,7 @@ def _trace(series: _Series, positions: np.ndarray, marker: dict[str, Any]) -> di
         return {**trace, "showlegend": False, "hovertemplate": "point %{customdata}<extra></extra>"}
     return {
         **trace,
-        "name": html.escape(series.name, quote=False),  # plotly reads tags in names
+        "name": as_text(series.name),
         "meta": series.name,
         "showlegend": True,
         "hovertemplate": "<b>%{fullData.name}</b><br>point %{customdata}<extra></extra>",

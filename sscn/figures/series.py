@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sscn.experiments.comparison import Point, Result
+from sscn.experiments.comparison.results import Point, Result
 from sscn.figures.palette import class_color
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star", "hexagon")

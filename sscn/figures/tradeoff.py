@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sscn.experiments.comparison import Point, budget_range, front_of
+from sscn.experiments.comparison.published import Published
+from sscn.experiments.comparison.results import Point, budget_range, front_of
 from sscn.experiments.describe import count_text, duration_text
-from sscn.experiments.published import Published
 from sscn.figures.charts import Chart, Trace, as_text, axis, flat_chart
 from sscn.figures.palette import UNLABELLED_COLOR
 from sscn.figures.series import Series, family_series, is_sscn

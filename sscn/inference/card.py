@@ -1,10 +1,12 @@
 """What a checkpoint says about itself. It needs no torch, so listing and checking configs is quick."""
 
+from numbers import Integral
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sscn.data.taxonomy import Taxonomy
+from sscn.errors import InputError
 
 Family = Literal["ssc-fcn", "ssc-unet", "ssc-c3", "sc-fcn", "dense-3d", "multiview-2d", "shape-context", "dense-2d"]
 Protocol = Literal["rotated", "aligned", "nyuv2", "custom"]
@@ -71,3 +73,15 @@ class Card(Settings):
     up: str | None = None
     units: str | None = None
     """Those of the files of a user's own data set. A cloud is taken to have them too, unless it says otherwise."""
+
+    def checked_views(self, views: int | None) -> int:
+        """None stands for its own."""
+        if views is not None and not (isinstance(views, Integral) and 1 <= views <= MAX_VIEWS):
+            raise InputError(f"views must be a whole number from 1 to {MAX_VIEWS}, not {views}.")
+        return views or self.views
+
+    def check_reads(self, name: str, has_depth: bool, has_colors: bool) -> None:
+        if "color" in self.input.features and not has_colors:
+            raise InputError(f"This model needs colours, and {name} has none.")
+        if self.input.layout in ("pixels", "flat") and not has_depth:
+            raise InputError(f"This model labels RGB-D frames, and {name} has no depth map.")

@@ -10,11 +10,9 @@ from pydantic import ValidationError
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from sscn.errors import InputError
-from sscn.home import shipped_folder
+from sscn.errors import InputError, reason
 from sscn.inference.card import Card
-from sscn.inference.faults import reason
-from sscn.inference.locate import CHECKPOINT
+from sscn.inference.locate import CHECKPOINT, shipped_model
 from sscn.inference.networks import build_network
 
 FORMAT = 1
@@ -52,9 +50,8 @@ def read_checkpoint(path: Path) -> Checkpoint:
                 raise InputError(f"{path} has checkpoint format {header['sscn_format']}. Upgrade sscn to open it.")
             card = Card.model_validate_json(header.get("card", ""))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        for lender in shipped_folder().glob("*") if "weights_of" in header else ():
-            if lender.name == header["weights_of"]:
-                tensors = safetensors.torch.load_file(lender / CHECKPOINT)
+        if "weights_of" in header and (lender := shipped_model(header["weights_of"])):
+            tensors = safetensors.torch.load_file(lender / CHECKPOINT)
     except safetensors.SafetensorError as error:
         raise InputError(f"{path} is not a whole safetensors file, and sscn opens no other kind ({error}).") from error
     except (OSError, ValidationError) as error:

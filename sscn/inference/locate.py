@@ -9,6 +9,11 @@ from sscn.home import runs_folder, shipped_folder
 CHECKPOINT = "model.safetensors"
 
 
+def shipped_model(name: object) -> Path | None:
+    """Its folder. The name may come from a file, so it is never made a path."""
+    return next((folder for folder in shipped_folder().glob("*") if folder.name == name), None)
+
+
 def is_shipped(model: str | Path) -> bool:
     return find_checkpoint(model).parent.parent == shipped_folder()
 

@@ -1,19 +1,16 @@
 """Find which way a shape stands, for models that have only seen shapes in one pose."""
 
 from itertools import permutations, product
-from typing import Literal, get_args
 
 import numpy as np
 import torch
 from torch import nn
 
+from sscn.data.axes import axis_name
 from sscn.data.taxonomy import Category
-from sscn.errors import InputError
 from sscn.inference.card import Card
 from sscn.inference.preprocessing import Cloud
 from sscn.inference.voting import Votes, vote
-
-Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 
 _SIGNED_AXES = (
     np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)
@@ -28,9 +25,7 @@ _PREFERENCE, _PREFERENCE_WITHOUT_CATEGORY = 2, 4
 
 def upright_rotations(up: str) -> np.ndarray:
     """The four that turn this axis to Y. The first is the one that turns least."""
-    axis = up.strip().casefold().removeprefix("+")
-    if axis not in get_args(Axis):
-        raise InputError(f"The up axis is one of {', '.join(get_args(Axis))}, not {up!r}.")
+    axis = axis_name(up)
     chosen = ROTATIONS[ROTATIONS[:, 1, "xyz".index(axis[-1])] == (-1 if axis[0] == "-" else 1)]
     return chosen[np.argsort(-np.trace(chosen, axis1=1, axis2=2), kind="stable")]
 

@@ -12,14 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sscn.data.extents import box_centre, middle
 from sscn.data.nyuv2 import NYU_CAMERA
-from sscn.data.own.geometry import middle
 from sscn.data.sample import Sample
-from sscn.errors import InputError
 from sscn.inference.card import ON_A_GRID, Card, Feature, Input
 from sscn.inference.ground import height_above_ground
 from sscn.inference.levelling import floor_height, levelling
-from sscn.inference.views import View
+from sscn.inference.views import View, evaluation_view
 from sscn.sparse.normals import normal_planes
 from sscn.sparse.sites import check_range
 from sscn.sparse.tensor import SparseTensor
@@ -63,10 +62,7 @@ class Batch(NamedTuple):
 
 def prepare(card: Card, sample: Sample) -> Cloud:
     settings = card.input
-    if "color" in settings.features and sample.colors is None:
-        raise InputError(f"This model needs colours, and {sample.name} has none.")
-    if settings.layout in ("pixels", "flat") and sample.depth is None:
-        raise InputError(f"This model labels RGB-D frames, and {sample.name} is a point cloud.")
+    card.check_reads(sample.name, sample.depth is not None, sample.colors is not None)
     usable = sample.usable
     needs_positions = not {"position", "height", "normals"}.isdisjoint(settings.features)
     if settings.layout == "sphere":
@@ -113,6 +109,11 @@ def make_batch(card: Card, clouds: Sequence[Cloud], views: Sequence[View]) -> Ba
     return Batch(x, site_of_point, spans, [cloud.sample for cloud in clouds])
 
 
+def first_view(card: Card, clouds: Sequence[Cloud]) -> SparseTensor:
+    """The input on which costs are counted and times are taken."""
+    return make_batch(card, clouds, [evaluation_view(card, cloud.sample.name, 0) for cloud in clouds]).x
+
+
 _ROWS: dict[Feature, tuple[int, ...]] = {"one": (0,), "color": (1, 2, 3), "position": (4, 5, 6), "height": (7,)}
 
 
@@ -157,10 +158,7 @@ def _transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
 def _centred(points: np.ndarray, on_bulk: bool = False) -> np.ndarray:
     """Centred in the points' own precision, which may be a survey's, and only then made float32."""
     points = np.array(points, np.result_type(points, np.float32), order="C")
-    if points.size and on_bulk:
-        points -= middle(points.T)[:, None]
-    elif points.size:
-        points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
+    points -= middle(points.T)[:, None] if on_bulk and points.size else box_centre(points)
     return points.astype(np.float32, copy=False)
 
 

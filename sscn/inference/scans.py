@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sscn.data.axes import axis_name
+from sscn.data.extents import bulk, middle
 from sscn.data.formats import Scan
-from sscn.data.own.geometry import bulk, middle
 from sscn.data.sample import UNLABELLED, Sample
 from sscn.errors import InputError
 from sscn.inference.arrays import UNNAMED
-from sscn.inference.card import MAX_VIEWS, Card
-from sscn.inference.orientation import upright_rotations
+from sscn.inference.card import Card
 from sscn.inference.segmenter import Labelling, Segmenter
 from sscn.inference.tiles import infer_in_tiles, voxel_side
 
@@ -36,10 +36,9 @@ def check_request(card: Card, category: str | None, views: int | None, up: str |
     """Faults that are no file's, and would otherwise be reported for each."""
     if category is not None:
         card.taxonomy.category(category)
-    if views is not None and not 1 <= views <= MAX_VIEWS:
-        raise InputError(f"--views is from 1 to {MAX_VIEWS}, not {views}.")
+    card.checked_views(views)
     if up is not None:
-        upright_rotations(up)
+        axis_name(up)
 
 
 def label_scan(
@@ -64,10 +63,7 @@ def label_scan(
 
 def check_fit(card: Card, scan: Scan) -> None:
     """Refuses a scan of which this model could only make nonsense."""
-    if card.input.layout in ("pixels", "flat") and scan.depth is None:
-        raise InputError(f"This model labels RGB-D frames, and {scan.name} is a {scan.kind}.")
-    if "color" in card.input.features and scan.colors is None:
-        raise InputError(f"This model needs colours, and {scan.name} has none.")
+    card.check_reads(scan.name, scan.depth is not None, scan.colors is not None)
     if _labels_rooms(card) and scan.units is None and (width := bulk(scan.points[scan.valid]).max()) > _WIDEST_ROOM:
         raise InputError(
             f"{scan.name} is {width:,.0f} units across, and this model labels rooms in metres. "

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from sscn.data.formats.units import metres_per_unit
 from sscn.data.sample import UNLABELLED, Intrinsics, Sample
 from sscn.errors import InputError
 from sscn.inference.arrays import cloud_sample, frame_sample
-from sscn.inference.card import MAX_VIEWS, Card
+from sscn.inference.card import Card
 from sscn.inference.checkpoint import read_checkpoint
 from sscn.inference.density import DENSE_SHAPE, SHAPE_POINTS, enlarged, thinned, vote_on_dense_shape
 from sscn.inference.locate import find_checkpoint
@@ -95,7 +94,7 @@ class Segmenter:
         `up` is a cloud's vertical axis. Without it, a model of the aligned protocol finds it and others take Y.
         A model of a user's own scans takes the axis and the units of its training files, unless the sample has its own.
         """
-        views, up = self._checked(views), up or sample.up or self.card.up
+        views, up = self.card.checked_views(views), up or sample.up or self.card.up
         places: np.ndarray | slice = slice(None)
         if sample.depth is not None:
             if self.card.input.layout == "sphere":
@@ -119,7 +118,7 @@ class Segmenter:
 
     def label(self, samples: Sequence[Sample], views: int | None = None) -> list[np.ndarray]:
         """The labels of a data set's samples, taken as they are and computed as one batch."""
-        views, results = self._checked(views), []
+        views, results = self.card.checked_views(views), []
         clouds = [prepare(self.card, sample) for sample in samples]
         for cloud, votes in zip(clouds, vote(self.card, self.network, clouds, range(views)), strict=True):
             labels = np.full(len(cloud.sample), UNLABELLED, np.int64)
@@ -127,12 +126,6 @@ class Segmenter:
                 labels[cloud.sample.usable] = votes.labels(self._choices(votes, cloud.sample.category)[1])
             results.append(labels)
         return results
-
-    def _checked(self, views: int | None) -> int:
-        views = self.card.views if views is None else views
-        if not isinstance(views, Integral) or not 1 <= views <= MAX_VIEWS:
-            raise InputError(f"views must be a whole number from 1 to {MAX_VIEWS}, not {views}.")
-        return views
 
     def _rotation(self, cloud: Cloud, up: str | None) -> np.ndarray:
         candidates = ROTATIONS if up is None else upright_rotations(up)

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from sscn.analysis.activations import Probe
     from sscn.analysis.voxel_sweep import Step, Voxels
     from sscn.data.sample import Sample
-    from sscn.experiments.own_file import OwnFile
-    from sscn.experiments.prediction import Prediction, Predictor, Request
+    from sscn.experiments.prediction.own_file import OwnFile
+    from sscn.experiments.prediction.predictor import Prediction, Predictor, Request
     from sscn.inference.segmenter import Segmenter
 
 _Version = tuple[Path, int]
@@ -59,7 +59,7 @@ def _segmenter(version: _Version) -> "Segmenter":
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _predictor(version: _Version) -> "Predictor":
-    from sscn.experiments.prediction import Predictor
+    from sscn.experiments.prediction.predictor import Predictor
 
     return Predictor(_segmenter(version))
 

@@ -1,17 +1,16 @@
 """The widgets that state an experiment. It is in the URL, and follows the user between Network and Train."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from sscn.data.dataset import Dataset
 from sscn.errors import InputError
-from sscn.experiments.config import parse_settings, preset_titles
-from sscn.experiments.draft import Draft
-from sscn.inference.card import MAX_VIEWS, Family
+from sscn.experiments.config_reader import parse_settings
+from sscn.experiments.draft import Draft, presets_for
+from sscn.inference.card import MAX_VIEWS
 from sscn.ui.text import plain
 
 _DRAFT, _REFUSAL = "experiment draft", "experiment refusal"
@@ -34,7 +33,7 @@ def experiment_form(dataset: Dataset, *, training: bool) -> Draft:
     _all_settings(top, draft)
 
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    row.selectbox("Family", _families(draft), width=160, **_bound("family", model.family, draft.of_family))
+    row.selectbox("Family", draft.families(), width=160, **_bound("family", model.family, draft.of_family))
     widths = _bound("widths", ", ".join(map(str, model.widths)), lambda text: _with_widths(draft, text))
     row.text_input("Widths", help="The planes of each scale.", **widths)
     row.number_input("Blocks", 1, 32, width=130, help="On each scale.", **_setting(draft, "model.blocks"))
@@ -110,21 +109,6 @@ def _all_settings(row: DeltaGenerator, draft: Draft) -> None:
         st.code(draft.config.to_toml(), "toml", height=280)
 
 
-def _families(draft: Draft) -> list[str]:
-    possible = []
-    for family in get_args(Family):
-        with suppress(InputError):
-            draft.of_family(family)
-            possible.append(family)
-    return possible
-
-
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _presets(_dataset: Dataset, name: str, fingerprint: str) -> dict[str, str]:
-    """Those that suit the data set, with their titles: its own first, and the quick one first of those."""
-    titles, suited = preset_titles(), {}
-    for preset in titles:
-        with suppress(InputError):
-            (draft := Draft(preset, name)).config.card(_dataset)
-            suited[preset] = ("--set" in draft.command(), "quick" not in preset)
-    return {preset: titles[preset] for preset in sorted(suited, key=suited.__getitem__)}
+    return presets_for(_dataset)

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from sscn.data.dataset import Dataset
-from sscn.experiments.blueprint import Blueprint
 from sscn.experiments.config import Config
 from sscn.experiments.describe import rough_duration
 from sscn.experiments.draft import Draft
-from sscn.experiments.estimate import seconds_per_step, training_blueprint
 from sscn.experiments.jobs import submit
+from sscn.experiments.sizing.blueprint import Blueprint
+from sscn.experiments.sizing.estimate import seconds_per_step, training_blueprint
 from sscn.ui.access import is_guest
 from sscn.ui.run_board import watch
 

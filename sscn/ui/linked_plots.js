@@ -129,7 +129,7 @@ class LinkedPlot {
     };
     element.onclick = (event) => {
       const isDrag = Math.hypot(event.x - pressed.x, event.y - pressed.y) > CLICK_SLACK_PIXELS;
-      if (!isDrag && this.hovered) this.onPick(this.hovered);
+      if (!isDrag && this.hovered) this.onPick?.(this.hovered);
     };
     this.resizing.observe(element);
   }

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import streamlit as st
 
 from sscn.data.sample import Sample
-from sscn.experiments.blueprint import KINDS, Blueprint, blueprint, kind_of
-from sscn.experiments.budget import Outline, fitting, outlines
 from sscn.experiments.describe import count_text
 from sscn.experiments.draft import Draft
-from sscn.experiments.latency import backend_latencies
-from sscn.figures.network import diagram, step_name, twins_chart
+from sscn.experiments.sizing.blueprint import KINDS, Blueprint, blueprint, kind_of
+from sscn.experiments.sizing.budget import Outline, fitting, outlines
+from sscn.experiments.sizing.latency import backend_latencies
+from sscn.figures.network import diagram, layer_rows, twins_chart
 from sscn.inference.card import Card
 from sscn.inference.networks import build_network
 from sscn.ui.access import is_guest
+from sscn.ui.charts import show_chart
 from sscn.ui.experiment_form import adopt
-from sscn.ui.pickers import IN_URL, Picked
+from sscn.ui.pickers import Picked
+from sscn.ui.widgets import IN_URL
 
 _BUDGET_SAMPLES = {"shapes": 8, "frames": 3, "scans": 2}
 _MOST_TIMED_FLOPS = 1e11
@@ -44,22 +46,14 @@ def totals(plan: Blueprint) -> None:
 
 def charts(plan: Blueprint) -> None:
     left, right = st.columns([3, 2], gap="medium")
-    left.plotly_chart(diagram(plan), key="diagram", config={"displayModeBar": False})
-    right.plotly_chart(twins_chart(plan), key="twins", config={"displayModeBar": False})
+    with left:
+        show_chart(diagram(plan), "diagram", tools=False)
+    with right:
+        show_chart(twins_chart(plan), "twins", tools=False)
 
 
 def layer_table(plan: Blueprint) -> None:
-    own, has_reach = kind_of(plan.card), plan.card.model.family != "shape-context"
-    rows = []
-    for index, layer in enumerate(plan.layers):
-        row = {"layer": index + 1, "kind": step_name(plan, index), "planes": f"{layer.in_planes} → {layer.out_planes}"}
-        for kind in (own, *(kind for kind in KINDS if kind != own)):
-            for cost in plan.costs[kind].layers[index : index + 1]:
-                prefix = "" if kind == own else f"{kind} "
-                row |= {f"{prefix}sites": cost.sites, f"{prefix}FLOPs": cost.flops, f"{prefix}memory": cost.activations}
-            if kind == own:
-                row |= {"parameters": layer.parameters} | ({"reach": layer.reach} if has_reach else {})
-        rows.append(row)
+    rows = layer_rows(plan)
     numbers = {
         name: st.column_config.NumberColumn(format="compact")
         for name in rows[0]

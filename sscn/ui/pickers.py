@@ -1,6 +1,6 @@
 """The choice of data set and sample. It is in the URL, and follows the user from page to page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -10,17 +10,15 @@ import streamlit as st
 from sscn.data.catalog import available_datasets
 from sscn.data.dataset import Dataset, Kind, Split
 from sscn.data.sample import Sample
-from sscn.figures.scene import extent_of
 from sscn.ui.access import is_guest
 from sscn.ui.text import plain
-from sscn.ui.uploads import offer_upload, pick_upload, put_upload_aside
+from sscn.ui.uploads import current_upload, offer_upload, pick_upload, put_upload_aside
+from sscn.ui.widgets import IN_URL, obey_link
 
 Value = TypeVar("Value")
 
-IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _UPLOAD = "upload"
 _SAMPLE_KEYS = ("split", "category", "sample")
-_SMALLEST_SCENE = 1.0  # metres from its centre
 
 
 class Picked(NamedTuple):
@@ -40,20 +38,7 @@ class Picked(NamedTuple):
         return self.split == _UPLOAD
 
     def kind(self) -> Kind:
-        """An uploaded cloud is taken for a scan if it is as large as a room."""
-        sample = self.sample
-        if not self.uploaded:
-            return self.dataset.kind
-        if sample.depth is not None:
-            return "frames"
-        some = sample.subset(slice(None, None, 1 + len(sample) // 10_000))
-        return "scans" if extent_of(some.points[some.usable]).radius > _SMALLEST_SCENE else "shapes"
-
-
-def obey_link(key: str, meanings: Mapping[str, object]) -> None:
-    """For values in a URL that a widget would ignore: another spelling, or its default after an earlier choice."""
-    if (text := st.query_params.get(key)) is not None and text in meanings:
-        st.session_state[key] = meanings[text]
+        return current_upload().file.kind if self.uploaded else self.dataset.kind
 
 
 def pick_dataset() -> Dataset:

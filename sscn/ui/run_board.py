@@ -8,18 +8,19 @@ from sscn.data.sample import Sample
 from sscn.experiments.describe import run_row, status_text
 from sscn.experiments.jobs import requeue, start_worker
 from sscn.experiments.library import models_for, ships
-from sscn.experiments.runs import NO_WORKER, RESUMABLE, Listed, Run, list_runs
+from sscn.experiments.run import ACTIVE, RESUMABLE, Listed, Run
+from sscn.experiments.runs import NO_WORKER, list_runs
 from sscn.figures.charts import line_chart
-from sscn.figures.samples import label_scene
+from sscn.figures.samples import Scenes
 from sscn.figures.scene import Figure
 from sscn.ui.access import is_guest
 from sscn.ui.cached import segmenter_of
+from sscn.ui.charts import show_chart
 from sscn.ui.pickers import Picked
 from sscn.ui.text import errors_shown, plain, without_paths
 from sscn.ui.viewer import show_scenes
 
 _CURVES = 4
-_ACTIVE = ("queued", "running")
 _BUSY_SECONDS, _IDLE_SECONDS = 1, 10
 _HEIGHT = 300
 _COLUMNS = {"status": st.column_config.TextColumn(width="medium")}
@@ -49,14 +50,14 @@ def _board(picked: Picked, was_busy: bool) -> None:
             _progress(watched, list(shown.values()), picked)
     if not own:
         st.caption("You have no runs on this data set yet." + (" This is how another model trained." if shown else ""))
-    if queue := [entry for entry in everything if entry.state.status in _ACTIVE and entry not in own] + own:
+    if queue := [entry for entry in everything if entry.state.status in ACTIVE and entry not in own] + own:
         st.dataframe([run_row(entry) for entry in queue], hide_index=True, column_config=_COLUMNS, key="runs")
     for message in damaged.values():
         st.warning(plain(without_paths(message)))
 
 
 def _is_busy(runs: list[Listed]) -> bool:
-    return any(entry.state.status in _ACTIVE for entry in runs)
+    return any(entry.state.status in ACTIVE for entry in runs)
 
 
 def _controls(runs: dict[str, Listed]) -> Listed:
@@ -71,7 +72,7 @@ def _controls(runs: dict[str, Listed]) -> Listed:
     status = entry.state.status
     if not is_guest() and not ships(entry):
         # The keys name the run, so that a click cannot land on one that has just taken its place.
-        if row.button("Stop", key=f"stop {name}", disabled=status not in _ACTIVE):
+        if row.button("Stop", key=f"stop {name}", disabled=status not in ACTIVE):
             entry.run.request_stop()
         if row.button("Resume", key=f"resume {name}", disabled=status not in RESUMABLE):
             requeue(entry.run)
@@ -93,9 +94,11 @@ def _progress(watched: Listed, runs: list[Listed], picked: Picked) -> None:
     losses = {entry.run.name: entry.curves.loss for entry in drawn}
     scores = {entry.run.name: entry.curves.score for entry in drawn}
     loss, score, prediction = st.columns(3)
-    loss.plotly_chart(line_chart(losses, "Step", "Training loss"), key="loss")
-    score.plotly_chart(line_chart(scores, "Step", f"Validation {watched.run.origin.score_name}, %"), key="score")
-    score.caption("For one view of a part of the validation split.")
+    with loss:
+        show_chart(line_chart(losses, "Step", "Training loss"), "loss")
+    with score:
+        show_chart(line_chart(scores, "Step", f"Validation {watched.run.origin.score_name}, %"), "score")
+        st.caption("For one view of a part of the validation split.")
     with prediction:
         if not watched.run.checkpoint.exists():
             st.info("A validation sample appears here with the first checkpoint.")
@@ -114,4 +117,4 @@ def _predicted(_run: Run, _sample: Sample, key: tuple[object, ...]) -> tuple[str
     labels: np.ndarray = segmenter.label([_sample], 1)[0]
     score = Scorer(segmenter.card.taxonomy).add(_sample, labels)
     which = "A generated" if _sample.generated else "A validation"
-    return f"{which} sample: {score:.1f} %", label_scene(_sample, labels, segmenter.class_names)
+    return f"{which} sample: {score:.1f} %", Scenes(_sample).labels(labels, segmenter.class_names)

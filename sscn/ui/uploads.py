@@ -11,14 +11,14 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from sscn.data import formats
+from sscn.data.axes import UP_AXES
 from sscn.data.sample import Intrinsics
 from sscn.errors import InputError
-from sscn.experiments.own_file import OwnFile
+from sscn.experiments.prediction.own_file import OwnFile
 from sscn.ui.access import is_guest
 from sscn.ui.text import plain
 
 _FILE, _SHOWN, _UPLOAD = "own file", "own file shown", "own file read"
-_AXES = ("y", "z", "x", "-y", "-z", "-x")
 
 
 class Upload(NamedTuple):
@@ -46,6 +46,11 @@ def naming_only_files(folder: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(str(error).replace(folder + os.sep, "")) from error
+
+
+def scratch_folder() -> TemporaryDirectory[str]:
+    # On Windows, a reader's error keeps its file open, and must not be hidden by one about deleting it.
+    return TemporaryDirectory(ignore_cleanup_errors=True)
 
 
 def saved(file: UploadedFile, folder: str) -> Path:
@@ -93,7 +98,7 @@ def _cloud(file: UploadedFile) -> Upload:
     left, right = st.columns(2, gap="xsmall")
     up = left.selectbox(
         "Up axis",
-        _AXES,
+        UP_AXES,
         None,
         placeholder="auto",
         help="Unless the format says, the Predict page finds it, and the others take Y.",
@@ -125,7 +130,7 @@ def _frame(image: UploadedFile) -> Upload:
         raise InputError("The camera needs all of fx, fy, cx and cy. Without any, it is taken to be like NYU's.")
     key = repr((image.file_id, depth.file_id, units, given))
     if _is_new(key):
-        with _reading() as folder, TemporaryDirectory(dir=folder) as beside, naming_only_files(beside):
+        with _reading() as folder, scratch_folder() as beside, naming_only_files(beside):
             paths = saved(image, folder), saved(depth, beside)  # the two often have one name
             scan = formats.read_frame(*paths, units=units, intrinsics=Intrinsics(*given) if given else None)
         st.session_state[_UPLOAD] = Upload(OwnFile(scan), key)
@@ -149,5 +154,5 @@ def _is_new(key: str) -> bool:
 @contextmanager
 def _reading() -> Iterator[str]:
     st.session_state.pop(_UPLOAD, None)  # so that two large scans are never held at once
-    with st.spinner("Reading"), TemporaryDirectory() as folder, naming_only_files(folder):
+    with st.spinner("Reading"), scratch_folder() as folder, naming_only_files(folder):
         yield folder

@@ -6,8 +6,7 @@ class Pane {
   constructor(viewer, plotly) {
     this.element = addElement(viewer.element, "div", "sscn-pane");
     this.title = addElement(this.element, "div", "sscn-title");
-    const pick = ({ customdata }) => viewer.pick(this.title.textContent, customdata);
-    this.plot = new LinkedPlot(addElement(this.element, "div", "sscn-plot"), plotly, viewer.camera, pick);
+    this.plot = new LinkedPlot(addElement(this.element, "div", "sscn-plot"), plotly, viewer.camera);
     this.legend = addElement(this.element, "div", "sscn-legend");
     this.note = addElement(this.element, "div", "sscn-note");
   }
@@ -62,8 +61,7 @@ class Viewer {
     this.queue = new DrawingQueue(this.element);
   }
 
-  update(data, send) {
-    this.pick = (title, row) => data.pickable && send("picked", [title, row]);
+  update(data) {
     this.element.style.setProperty("--sscn-height", `${data.height}px`);
     this.queue.add(async () => {
       const plotly = await loadPlotly(data.plotlyPath);
@@ -82,10 +80,10 @@ class Viewer {
 }
 
 // Streamlit calls this again whenever the data or the theme changes.
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement }) {
   if (!viewers.has(parentElement)) viewers.set(parentElement, new Viewer(parentElement));
   const viewer = viewers.get(parentElement);
-  viewer.update(data, setTriggerValue);
+  viewer.update(data);
   return () => {
     viewers.delete(parentElement);
     viewer.remove();

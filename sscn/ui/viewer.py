@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -17,32 +16,20 @@ _viewer = st.components.v2.component(
 )
 
 
-class Pick(NamedTuple):
-    """A clicked point: the title of its pane, and its row in the cloud before thinning."""
-
-    pane: str
-    row: int
-
-
-def show_scenes(
-    panes: Mapping[str, Figure], *, key: str, height: int = 440, camera_key: str = "", pickable: bool = False
-) -> Pick | None:
+def show_scenes(panes: Mapping[str, Figure], *, key: str, height: int = 440, camera_key: str = "") -> None:
     """Draw figures from `sscn.figures.scene` under their titles, each at most `height` pixels tall.
 
     The camera belongs to `key`, on whichever page, and returns to the first figure's when `camera_key` changes or on
-    a double click. If `pickable`, a click on a point reruns the page, and that run alone gets the point.
+    a double click.
     """
-    result = _viewer(
+    _viewer(
         key=key,
         data={
             "key": key,
             "cameraKey": camera_key,
             "height": height,
-            "pickable": pickable,
             "plotlyPath": serve_plotly(),
             # As text, so that the browser can tell cheaply which panes have not changed.
             "panes": [{"title": title, "figure": json.dumps(figure)} for title, figure in panes.items()],
         },
-        on_picked_change=lambda: None,
     )
-    return Pick(*result.picked) if result.picked else None

@@ -122,7 +122,7 @@ def test_another_page_frees_webgl_and_reuses_plotly(linked):
     assert not [url for url in requests if "plotly" in url]
 
 
-def test_names_stay_text_and_a_click_reaches_python(page, viewer_demo):
+def test_names_stay_text_and_viewers_have_cameras_of_their_own(page, viewer_demo):
     page.goto(f"{viewer_demo.url}/twice")
     wait_for_panes(page, 3)
     expect(page.locator(".sscn-title")).to_have_text([MARKUP, "Thinned", "Empty"])
@@ -130,10 +130,8 @@ def test_names_stay_text_and_a_click_reaches_python(page, viewer_demo):
     expect(page.locator(".sscn-note")).to_have_text(["", "100 of 2,000 points shown", ""])
     expect(page.locator(".sscn-scale span")).to_have_text([f"{MARKUP}: 0", "2"])
 
-    x, y = point_at(page, 0)
+    point_at(page, 0)
     expect(page.locator(".hovertext")).to_contain_text(MARKUP)
-    page.mouse.click(x, y)
-    expect(page.get_by_text("Picked 2")).to_be_visible()
 
     other_viewer = eyes(page)[1]
     drag(page, 0)

@@ -33,8 +33,7 @@ def twice():
         Group("corners", "#0072b2", np.array([[-1, 0, 0], [1, 0, 0]])),
         Group(MARKUP, "#e69f00", np.zeros((1, 3))),
     ]
-    pick = show_scenes({MARKUP: grouped_cloud(groups, marker_size=30)}, key="first", height=250, pickable=True)
-    st.text(f"Picked {pick and pick.row}")
+    show_scenes({MARKUP: grouped_cloud(groups, marker_size=30)}, key="first", height=250)
     thinned = scalar_cloud(ball(2000), np.linspace(0, 2, 2000), MARKUP, max_points=100)
     show_scenes({"Thinned": thinned, "Empty": grouped_cloud([])}, key="second", height=250)
 

@@ -14,10 +14,11 @@ import pytest
 from sscn import home
 from sscn.cli.main import main
 from sscn.cli.settings import parse_overrides
-from sscn.experiments import jobs, sweep, training
+from sscn.experiments import jobs, sweep
 from sscn.experiments.records import State
 from sscn.experiments.runs import create_run, list_runs, open_run
-from sscn.experiments.trainer import Trainer
+from sscn.experiments.training import loop
+from sscn.experiments.training.trainer import Trainer
 from tests.experiments.tiny import STORED, tiny, unbroken_weights, weights
 
 
@@ -38,7 +39,7 @@ def sscn(capsys, monkeypatch, tmp_path, sscn_home):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tiny.toml").write_text(tiny().to_toml())
     shutil.copytree(STORED / "format-1-finished", sscn_home / "runs" / "done")
-    monkeypatch.setattr(training, "_SCORE_POINTS", 2)
+    monkeypatch.setattr(loop, "_SCORE_POINTS", 2)
     for module in (jobs, sweep):
         monkeypatch.setattr(module, "start_worker", lambda: None)
 
@@ -182,8 +183,8 @@ def test_ctrl_c_stops_and_a_second_one_does_not_wait(sscn, monkeypatch, request,
 
 
 def test_ctrl_c_before_the_first_step_is_not_lost(sscn, monkeypatch):
-    train = training.train
-    monkeypatch.setattr(training, "train", lambda *given: (signal.raise_signal(signal.SIGINT), train(*given)))
+    train = loop.train
+    monkeypatch.setattr(loop, "train", lambda *given: (signal.raise_signal(signal.SIGINT), train(*given)))
     assert sscn("train tiny.toml --name a").code == 130
     assert open_run("a").curves().step == 1
 

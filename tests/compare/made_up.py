@@ -5,10 +5,10 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sscn.experiments.comparison import results_on
-from sscn.experiments.config import make_config
+from sscn.experiments.comparison.results import results_on
+from sscn.experiments.config_reader import make_config
 from sscn.experiments.library import trained_models
-from sscn.experiments.runs import SCORE_FILES, Run
+from sscn.experiments.run import SCORE_FILES, Run
 
 FINISHED = Path(__file__).parents[1] / "experiments" / "stored" / "format-1-finished"
 SHAPES = {

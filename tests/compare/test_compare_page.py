@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from sscn.home import bundled
-from sscn.ui import compare_plot
+from sscn.ui.compare import plot as compare_plot
 from tests.compare.made_up import NYUV2
 
 PAGE = str(bundled("pages") / "compare.py")

@@ -6,10 +6,10 @@ import plotly.graph_objects as go
 import pytest
 
 from sscn.errors import InputError
-from sscn.experiments.comparison import Benchmark, benchmarks_of, front_of, matching, points_of
-from sscn.experiments.difference import Difference, differing_settings
-from sscn.experiments.published import published_on
-from sscn.experiments.result_tables import results_csv, table_4
+from sscn.experiments.comparison.difference import Difference, differing_settings
+from sscn.experiments.comparison.published import published_on
+from sscn.experiments.comparison.results import Benchmark, benchmarks_of, front_of, matching, points_of
+from sscn.experiments.comparison.tables import results_csv, table_4
 from sscn.figures.difference import confusion_chart, paired_chart, sample_chart
 from sscn.figures.series import in_series
 from sscn.figures.tradeoff import published_layer, tradeoff_chart

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from sscn.data.catalog import open_dataset
 from sscn.experiments.library import models_for, read_library, summary_of, trained_models
-from sscn.experiments.runs import Run
+from sscn.experiments.run import Run
 from sscn.inference.locate import find_checkpoint
 from tests.compare.made_up import NYUV2
 

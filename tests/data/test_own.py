@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from sscn.cli.data import app
+from sscn.data.axes import UP_AXES, upright
 from sscn.data.catalog import add_dataset, available_datasets, open_dataset
 from sscn.data.own import geometry
 from sscn.data.own.options import ImportOptions
@@ -163,9 +164,9 @@ def test_axis_units_colours_and_invalid_points(folder):
     assert (dataset.survey.scans[0].dropped, dataset.survey.units, expected.colors) == (1, "mm", None)
 
 
-@pytest.mark.parametrize("up", geometry.UP_AXES)
+@pytest.mark.parametrize("up", UP_AXES)
 def test_import_and_prediction_stand_a_scan_up_alike(up):
-    np.testing.assert_array_equal(geometry.upright(np.eye(3), up).T, upright_rotations(up)[0])
+    np.testing.assert_array_equal(upright(np.eye(3), up).T, upright_rotations(up)[0])
 
 
 def test_a_large_scan_is_cut_into_columns_that_lose_no_point(folder, monkeypatch):

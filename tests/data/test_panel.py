@@ -4,14 +4,15 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from sscn.data.catalog import own_names
-from sscn.ui import data_sources
+from sscn.ui.data import jobs
+from sscn.ui.data import sources as data_sources
 from tests.data.town import town, write_las
 
 
 @pytest.fixture
 def panel(monkeypatch):
     monkeypatch.setattr(data_sources, "is_guest", lambda: False)
-    return AppTest.from_string("from sscn.ui.data_sources import add_data_panel; add_data_panel()", default_timeout=60)
+    return AppTest.from_string("from sscn.ui.data.sources import add_data_panel; add_data_panel()", default_timeout=60)
 
 
 def press(panel, key):
@@ -19,7 +20,7 @@ def press(panel, key):
     before = set(threading.enumerate())
     panel.button(key=key).click().run()
     for thread in set(threading.enumerate()) - before:
-        if thread.name == data_sources.THREAD:
+        if thread.name == jobs.THREAD:
             thread.join()
     assert not panel.run().exception
 

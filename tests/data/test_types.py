@@ -53,11 +53,11 @@ def test_labels_have_their_standard_numbers():
 
 
 def test_categories_are_found_in_any_letter_case():
-    assert SHAPENET.category_index("ChAiR") == 4
+    assert SHAPENET.category("ChAiR").name == "chair"
     with pytest.raises(InputError, match=r"'sofa'.*airplane, bag.*table"):
-        SHAPENET.category_index("sofa")
+        SHAPENET.category("sofa")
     with pytest.raises(InputError, match="have none"):
-        NYUV2.category_index("chair")
+        NYUV2.category("chair")
 
 
 def test_a_taxonomy_survives_json_and_is_checked():

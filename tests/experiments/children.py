@@ -8,9 +8,9 @@ import torch
 
 from sscn.cli.main import main
 from sscn.data.catalog import open_dataset
-from sscn.experiments import training
-from sscn.experiments.runs import Run
-from sscn.experiments.trainer import Trainer
+from sscn.experiments.run import Run
+from sscn.experiments.training import loop
+from sscn.experiments.training.trainer import Trainer
 
 # Slow the first time, so the fork server does it for all its children.
 torch.optim.SGD([torch.zeros(1)])
@@ -39,8 +39,8 @@ def train_until_killed(run, moment, call):
         save(self, file_name, content)
 
     Trainer.step, Run.save = fatal_step, fatal_save
-    training._CHECKPOINT_SECONDS, training._SCORE_POINTS = (0, 0), 2
-    training.train(run, lambda stage, *_: stage == moment and die())
+    loop._CHECKPOINT_SECONDS, loop._SCORE_POINTS = (0, 0), 2
+    loop.train(run, lambda stage, *_: stage == moment and die())
 
 
 def command(environment, log, arguments, before_step):
@@ -52,7 +52,7 @@ def command(environment, log, arguments, before_step):
             signal.raise_signal(before_step[number])
         return step(self, number)
 
-    Trainer.step, training._SCORE_POINTS = signalled_step, 2
+    Trainer.step, loop._SCORE_POINTS = signalled_step, 2
     os.environ.update(environment)
     sys.argv = ["sscn", *arguments]
     sys.stdout = sys.stderr = log.open("w", buffering=1)

@@ -3,14 +3,14 @@ import multiprocessing
 import pytest
 import torch
 
-from sscn.experiments import training
+from sscn.experiments.training import loop
 
 
 @pytest.fixture
 def one_thread(monkeypatch):
     """Here and in new processes, so that all of them add in the same order."""
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr(training, "_SCORE_POINTS", 2)  # else scoring would be most of a tiny run
+    monkeypatch.setattr(loop, "_SCORE_POINTS", 2)  # else scoring would be most of a tiny run
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     yield

@@ -11,7 +11,7 @@ from sscn.cli.main import app
 from sscn.experiments.bench.cases import CASES, Case, inputs_of
 from sscn.experiments.bench.jobs import frame_prediction, training_steps
 from sscn.experiments.bench.networks import Contender, spconv_twin
-from sscn.experiments.bench.timing import threads
+from sscn.experiments.timing import threads
 from tests.engine.clouds import assert_close, need
 
 

@@ -15,8 +15,9 @@ from torch.nn.utils import parameters_to_vector
 import sscn
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
-from sscn.experiments.runs import Run, list_runs, open_run
-from sscn.experiments.training import train
+from sscn.experiments.run import Run
+from sscn.experiments.runs import list_runs, open_run
+from sscn.experiments.training.loop import train
 from sscn.inference import locate
 from sscn.inference.locate import CHECKPOINT, find_checkpoint, is_shipped
 from tests.experiments.tiny import STORED

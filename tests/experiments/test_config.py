@@ -3,7 +3,7 @@
 import pytest
 
 from sscn.errors import InputError
-from sscn.experiments.config import load_config, make_config
+from sscn.experiments.config_reader import load_config, make_config
 from tests.experiments.tiny import tiny
 
 

@@ -5,11 +5,12 @@ import pytest
 import torch
 
 from sscn.data.catalog import open_dataset
-from sscn.experiments.cluster import Cluster
-from sscn.experiments.config import fitted_widths, load_config, make_config, preset_names
-from sscn.experiments.loss import batch_loss
-from sscn.experiments.muon import Muon
-from sscn.experiments.trainer import Trainer
+from sscn.experiments.config import fitted_widths
+from sscn.experiments.config_reader import load_config, make_config, preset_names
+from sscn.experiments.training.cluster import Cluster
+from sscn.experiments.training.loss import batch_loss
+from sscn.experiments.training.muon import Muon
+from sscn.experiments.training.trainer import Trainer
 from sscn.inference.checkpoint import encode
 from sscn.inference.segmenter import Segmenter, load
 

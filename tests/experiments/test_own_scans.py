@@ -7,11 +7,11 @@ import torch
 from sscn.data.catalog import add_dataset
 from sscn.data.own.options import ImportOptions
 from sscn.errors import InputError
-from sscn.experiments.config import load_config
-from sscn.experiments.fine_tuning import adopt_weights
+from sscn.experiments.config_reader import load_config
 from sscn.experiments.runs import create_run
-from sscn.experiments.thinning import random_part
-from sscn.experiments.training import train
+from sscn.experiments.training.fine_tuning import adopt_weights
+from sscn.experiments.training.loop import train
+from sscn.experiments.training.thinning import random_part
 from sscn.inference.ground import height_above_ground
 from sscn.inference.networks import build_network
 from sscn.inference.segmenter import load

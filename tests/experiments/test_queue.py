@@ -13,7 +13,8 @@ from sscn.errors import InputError
 from sscn.experiments import jobs
 from sscn.experiments import sweep as sweeps
 from sscn.experiments.records import State
-from sscn.experiments.runs import NO_WORKER, Run, create_run, hold_queue, list_runs, open_run
+from sscn.experiments.run import Run
+from sscn.experiments.runs import NO_WORKER, create_run, hold_queue, list_runs, open_run
 from sscn.experiments.sweep import expand, sweep
 from tests.conftest import queue_processes
 from tests.experiments.tiny import STORED, TINY, tiny, unbroken_weights, wait_until, weights

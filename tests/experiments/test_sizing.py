@@ -5,12 +5,12 @@ import pytest
 from sscn import count_cost
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
-from sscn.experiments.blueprint import blueprint
-from sscn.experiments.budget import fitting, outlines
-from sscn.experiments.config import load_config, parse_settings
+from sscn.experiments.config_reader import load_config, parse_settings
 from sscn.experiments.draft import Draft
-from sscn.experiments.estimate import seconds_per_step, training_blueprint
-from sscn.experiments.latency import backend_latencies
+from sscn.experiments.sizing.blueprint import blueprint
+from sscn.experiments.sizing.budget import fitting, outlines
+from sscn.experiments.sizing.estimate import seconds_per_step, training_blueprint
+from sscn.experiments.sizing.latency import backend_latencies
 from sscn.inference.card import Family
 from sscn.inference.networks import build_network
 from sscn.inference.preprocessing import make_batch, prepare

@@ -13,11 +13,11 @@ import torch
 import sscn
 from sscn.data.catalog import open_dataset
 from sscn.errors import InputError
-from sscn.experiments import training
-from sscn.experiments.muon import Muon
 from sscn.experiments.runs import create_run
-from sscn.experiments.trainer import Trainer
-from sscn.experiments.training import train
+from sscn.experiments.training import loop
+from sscn.experiments.training.loop import train
+from sscn.experiments.training.muon import Muon
+from sscn.experiments.training.trainer import Trainer
 from sscn.inference.checkpoint import encode, read_checkpoint
 from tests.experiments import children
 from tests.experiments.tiny import PATIENCE_SECONDS, STEPS, stopped_run, tiny, unbroken_weights, weights
@@ -140,7 +140,7 @@ def test_other_data_is_refused(monkeypatch):
     run = stopped_run()
     before = run.checkpoint.read_bytes()
     with monkeypatch.context() as patch, pytest.raises(InputError, match="generated-shapes here differs"):
-        patch.setattr(training, "open_dataset", lambda name: replace(open_dataset(name), fingerprint="other"))
+        patch.setattr(loop, "open_dataset", lambda name: replace(open_dataset(name), fingerprint="other"))
         train(run)
     assert run.checkpoint.read_bytes() == before
     assert_resumes_exactly(run)

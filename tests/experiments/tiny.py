@@ -8,11 +8,11 @@ import safetensors.torch
 import torch
 
 from sscn.data.catalog import open_dataset
-from sscn.experiments.cluster import Cluster
-from sscn.experiments.config import make_config
+from sscn.experiments.config_reader import make_config
 from sscn.experiments.runs import create_run
-from sscn.experiments.trainer import Trainer
-from sscn.experiments.training import train
+from sscn.experiments.training.cluster import Cluster
+from sscn.experiments.training.loop import train
+from sscn.experiments.training.trainer import Trainer
 
 STORED = Path(__file__).with_name("stored")
 STEPS = 6

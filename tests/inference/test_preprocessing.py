@@ -6,7 +6,7 @@ import torch
 
 from sscn.data.catalog import open_dataset
 from sscn.data.sample import Intrinsics, Sample
-from sscn.experiments.config import make_config
+from sscn.experiments.config_reader import make_config
 from sscn.inference.preprocessing import make_batch, prepare
 from sscn.inference.views import Augmentation, View, evaluation_view, training_view
 

@@ -9,11 +9,14 @@ from PIL import Image
 from streamlit.testing.v1 import AppTest
 
 from sscn.data.catalog import open_dataset
-from sscn.experiments.config import make_config
+from sscn.experiments.config_reader import make_config
 from sscn.home import bundled
 from sscn.inference.checkpoint import encode
 from sscn.inference.networks import build_network
-from sscn.ui import access, data_panels, predict_panels
+from sscn.ui import access
+from sscn.ui.data import panels as data_panels
+from sscn.ui.predict import inside
+from sscn.ui.predict import panels as predict_panels
 from tests.experiments.tiny import TINY, stopped_run
 
 SHAPES = open_dataset("generated-shapes")
@@ -29,7 +32,7 @@ def panes(monkeypatch):
         drawn.update(json.loads(json.dumps(figures)))
 
     monkeypatch.setattr(type(access.st.context), "ip_address", None)  # AppTest's mock would count as a guest
-    for module in (data_panels, predict_panels):
+    for module in (data_panels, predict_panels, inside):
         monkeypatch.setattr(module, "show_scenes", show)
     return drawn
 
@@ -147,5 +150,5 @@ def test_a_guest_gets_no_uploads_or_downloads_and_few_views(monkeypatch):
 
 
 def test_the_data_page_needs_no_torch():
-    code = "import sys, sscn.ui.data_panels, sscn.ui.gallery, sscn.ui.data_sources; sys.exit('torch' in sys.modules)"
+    code = "import sys, sscn.ui.data.panels, sscn.ui.gallery, sscn.ui.data.sources; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -14,11 +14,11 @@ from sscn.data.formats import Scan
 from sscn.data.sample import Intrinsics, Sample
 from sscn.data.taxonomy import NYUV2, Taxonomy
 from sscn.errors import InputError
-from sscn.experiments.candidates import score_of
-from sscn.experiments.config import make_config
-from sscn.experiments.own_file import OwnFile
-from sscn.experiments.prediction import Predictor, Request
-from sscn.experiments.turning import rotation_matrix, turned
+from sscn.experiments.config_reader import make_config
+from sscn.experiments.prediction.candidates import score_of
+from sscn.experiments.prediction.own_file import OwnFile
+from sscn.experiments.prediction.predictor import Predictor, Request
+from sscn.experiments.prediction.turning import rotation_matrix, turned
 from sscn.figures.samples import Scenes
 from sscn.inference.networks import build_network
 from sscn.inference.scans import label_scan

@@ -6,9 +6,9 @@ import safetensors.torch
 import torch
 
 import sscn
-from sscn.experiments.config import load_config, preset_names
+from sscn.experiments.config_reader import load_config, preset_names
 from sscn.experiments.evaluation import evaluate
-from sscn.experiments.runs import Run
+from sscn.experiments.run import Run
 from sscn.home import shipped_folder
 
 RUNS = [Run(folder) for folder in sorted(shipped_folder().iterdir())]

@@ -33,3 +33,10 @@ def parsing(kind: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error).split())[:120] or type(error).__name__
         raise InputError(f"not a {kind} file, or a truncated or damaged one ({cause})") from error
+
+
+def check_faces(lines: list[bytes], count: int) -> None:
+    """Lines that each give a number of corners, and then the corners. Parsers take what there is, and say nothing."""
+    lines = [line for line in lines if line.strip()][:count]
+    last = lines[-1].split() if lines else [b"0"]
+    check_whole(len(lines) - (len(last) <= int(last[0])), count, "faces")

@@ -26,7 +26,7 @@ _CHANNELS = tuple(
     for names in (("red", "green", "blue"), "rgb")
     for form in ("{}", "(?:diffuse|colou?r)[ _.]?{}", "{}f")
 )
-FARTHEST = 1e15  # beyond it, a number is a scanner's mark for "no data"
+_FARTHEST = 1e15  # beyond it, a number is a scanner's mark for "no data"
 _LOOKED_AT = 20_000  # rows, to tell what unnamed columns hold
 
 
@@ -46,6 +46,11 @@ def find_axes(names: Iterable[str]) -> list[str] | None:
     return _find(_AXES, list(names))
 
 
+def are_invalid(points: np.ndarray) -> np.ndarray:
+    """(N,), of points (N, 3)."""
+    return ~(np.abs(points) < _FARTHEST).all(axis=1)
+
+
 def named_scan(columns: Columns, notes: Sequence[str] = ()) -> Scan:
     axes = find_axes(columns)
     if axes is None:
@@ -58,7 +63,7 @@ def named_scan(columns: Columns, notes: Sequence[str] = ()) -> Scan:
     with np.errstate(invalid="ignore"):  # signalling NaNs
         for index, axis in enumerate(axes):
             points[:, index] = columns[axis]
-        invalid, at_origin = ~(np.abs(points) < FARTHEST).all(axis=1), ~points.any(axis=1)
+        invalid, at_origin = are_invalid(points), ~points.any(axis=1)
     colors, fields = split_colors({name: values for name, values in columns.items() if name not in axes})
     if max(10, count // 100) <= (holes := int(at_origin.sum())) < count:
         invalid |= at_origin
@@ -164,3 +169,8 @@ def _could_be_colors(values: np.ndarray) -> bool:
     # All channels use the same range, which a normal or a label beside two of them does not.
     peaks = values.max(axis=0)
     return _whole(values) and (peaks.max() <= 255 or 255 < peaks.min() <= peaks.max() <= 65535)
+
+
+def as_word(text: str) -> str:
+    """For a name in a header or an archive."""
+    return re.sub(r"[^\w.-]", "_", text, flags=re.ASCII)

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from sscn.data.formats.checks import MAX_FACES, MAX_TEXT_MESH_BYTES, check_count, check_whole, parsing
-from sscn.data.formats.columns import FARTHEST, as_colors, named_scan
-from sscn.data.formats.records import check_faces
+from sscn.data.files import utf8_text
+from sscn.data.formats.checks import MAX_FACES, MAX_TEXT_MESH_BYTES, check_count, check_faces, check_whole, parsing
+from sscn.data.formats.columns import are_invalid, as_colors, named_scan
 from sscn.data.formats.scan import ReadOptions, Scan
 from sscn.data.formats.surface import Mesh
-from sscn.data.formats.tables import utf8_text
 from sscn.errors import InputError
 
 _STL_HEADER, _STL_FACE = 84, 50  # bytes
@@ -113,7 +112,7 @@ def read_glb(path: Path, options: ReadOptions) -> Scan:
 
 def _text(path: Path) -> bytes:
     check_count(path.stat().st_size, "bytes of a mesh in text", MAX_TEXT_MESH_BYTES)
-    return utf8_text(path)
+    return utf8_text(path.read_bytes())
 
 
 def _check_glb(content: bytes) -> None:
@@ -163,5 +162,5 @@ def _scan(loaded: dict[str, Any], options: ReadOptions) -> Scan:
     if not len(faces):
         return replace(named_scan(dict(zip("xyz", vertices.T, strict=True))), colors=colors)
     check_count(len(faces), "faces", MAX_FACES)
-    vertices[~(np.abs(vertices) <= FARTHEST).all(axis=1)] = np.nan
+    vertices[are_invalid(vertices)] = np.nan
     return Scan(points=vertices).with_surface(Mesh(vertices, faces, colors), options.mesh_points, options.seed)

@@ -12,7 +12,8 @@ from sscn.data.formats.checks import MAX_BYTES, check_count
 from sscn.data.formats.frames import IMAGE_SUFFIXES
 from sscn.data.formats.las import read_las
 from sscn.data.formats.meshes import read_glb, read_obj, read_off, read_stl
-from sscn.data.formats.records import read_pcd, read_ply
+from sscn.data.formats.pcd import read_pcd
+from sscn.data.formats.ply import read_ply
 from sscn.data.formats.scan import ReadOptions, Scan
 from sscn.data.formats.tables import read_table
 from sscn.errors import InputError

@@ -62,6 +62,13 @@ class Scan:
     las: Any = None
     """The `laspy.LasData` that was read, so that a LAS output loses nothing of it."""
 
+    @classmethod
+    def of(cls, sample: Sample) -> "Scan":
+        points = np.full((len(sample), 3), np.nan)
+        points[sample.usable] = sample.points[sample.usable]
+        arrays = {name: getattr(sample, name) for name in ("colors", "depth", "intrinsics", "units")}
+        return cls(name=sample.name, points=points, **arrays)
+
     def __len__(self) -> int:
         return len(self.points)
 

@@ -1,7 +1,6 @@
 """Text tables, as scanners and spreadsheets write them."""
 
 import io
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from sscn.data.files import utf8_text
 from sscn.data.formats.checks import check_count, check_whole, parsing
 from sscn.data.formats.columns import BRACKETED, find_axes, named_scan, tidy_names, unnamed_scan
 from sscn.data.formats.dialect import COMMENT, MISSING, Dialect, Layout, find_layout
@@ -25,7 +25,7 @@ _LEICA = ("x", "y", "z", "intensity", "r", "g", "b")
 
 
 def read_table(path: Path, options: ReadOptions) -> Scan:
-    text = utf8_text(path)
+    text = utf8_text(path.read_bytes())
     if re.match(rb'(?:[^\n]*\n){0,5}?(?:"[^"\n]*\d[^"\n]*"(?:\n|\Z)){3}', text[:_LONGEST_LINE]):
         text = text.replace(b'"', b"")  # a spreadsheet held each row in one cell
     lines = (line[:_LONGEST_LINE].decode(errors="replace") for line in islice(io.BytesIO(text), _HEAD_LINES))
@@ -51,17 +51,6 @@ def read_table(path: Path, options: ReadOptions) -> Scan:
     named = {name: column for name, column in zip(tidy, values, strict=True) if not _is_padding(name, column)}
     units = BRACKETED.search(layout.names[axes[0]])
     return replace(named_scan(named), units=units[1].lower() if units and units[1].lower() in UNITS else None)
-
-
-def utf8_text(path: Path) -> bytes:
-    """The file as UTF-8 with Unix line ends and no byte-order mark."""
-    text = path.read_bytes()
-    if (encoding := json.detect_encoding(text)) != "utf-8":
-        text = text.decode(encoding, errors="replace").encode()
-    text = text.rstrip(b"\0\x1a")
-    if b"\0" in text:
-        raise InputError("not text, but binary data; is the file's extension right?")
-    return text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def parse_rows(text: bytes, layout: Layout, numbers: Sequence[int]) -> list[np.ndarray]:

@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,16 +9,17 @@ from typing import BinaryIO
 
 import numpy as np
 
-from sscn.data.formats.columns import Columns
+from sscn.data.formats.columns import Columns, as_word
 from sscn.data.formats.las import write_las
+from sscn.data.formats.ply import ply_records
 from sscn.data.formats.scan import Scan
 from sscn.data.taxonomy import Taxonomy
-from sscn.errors import InputError
+from sscn.errors import InputError, reason
+from sscn.storage import written_whole
 
 OUTPUT_SUFFIXES = (".csv", ".ply", ".npz", ".las", ".laz", ".png")
 """A PNG is for frames only."""
 
-_PLY_TYPES = {"i1": "char", "u1": "uchar", "i2": "short", "u2": "ushort", "i4": "int", "u4": "uint", "f4": "float"}
 _OURS: tuple[str, ...] = ("x", "y", "z", "red", "green", "blue", "label", "confidence", "class", "points", "colors")
 _OURS += ("class_names", "class_labels")
 
@@ -71,19 +70,12 @@ class Labelled:
         """In the format of the path's suffix. The file appears whole or not at all."""
         path = Path(path)
         check_output(path, overwrite)
-        partial = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with partial.open("x+b") as file:
+            with written_whole(path, overwrite) as file:
                 self._write(file, path.suffix)
-            if not overwrite:
-                path.touch(exist_ok=False)  # it may have appeared meanwhile
-            partial.replace(path)
         except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
-        finally:
-            if partial.exists():
-                partial.unlink()
+            raise InputError(f"{path}: cannot be written: {reason(error)}") from error
 
     @np.errstate(over="ignore", invalid="ignore")  # an input's other fields may hold anything
     def _write(self, file: BinaryIO, suffix: str) -> None:
@@ -131,12 +123,12 @@ class Labelled:
             elements = {"vertex": vertex | self._fields(numeric=True)}
         header = ["ply", "format binary_little_endian 1.0"]
         header += [
-            f"comment label {code} {_word(name)}"
+            f"comment label {code} {as_word(name)}"
             for code, name in zip(self._codes(), self.taxonomy.classes, strict=True)
         ]
         tables = []
         for element, columns in elements.items():
-            properties, records = _ply_records(columns)
+            properties, records = ply_records(columns)
             header += [f"element {element} {len(records)}", *properties]
             tables.append(records)
         file.write("\n".join([*header, "end_header\n"]).encode())
@@ -150,7 +142,9 @@ class Labelled:
         arrays |= {} if scan.face_of_point is None else {"face": scan.face_of_point}
         for name, values in self._fields(numeric=False).items():
             taken = name in (*arrays, "file", "allow_pickle")  # the last two are savez's own arguments
-            arrays[_word(f"input_{name}" if taken else name)] = values.astype(str) if values.dtype == object else values
+            arrays[as_word(f"input_{name}" if taken else name)] = (
+                values.astype(str) if values.dtype == object else values
+            )
         np.savez(file, allow_pickle=False, class_names=self.taxonomy.classes, class_labels=self._codes(), **arrays)
 
     def _png(self, file: BinaryIO) -> None:
@@ -206,28 +200,3 @@ def _split(values: np.ndarray | None, names: Sequence[str]) -> Columns:
 def _inert(text: str) -> str:
     """So that a spreadsheet shows it, and does not run it."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def _word(text: str) -> str:
-    return re.sub(r"[^\w.-]", "_", text, flags=re.ASCII)
-
-
-def _ply_records(columns: Columns) -> tuple[list[str], np.ndarray]:
-    """An element's lines of the header, and its records. An (N, 3) column is a list of corners."""
-    lines, parts = [], {}
-    for name, values in columns.items():
-        while (name := _word(name)) in parts:
-            name += "_"
-        if values.dtype.kind in "iu" and values.itemsize == 8 and np.array_equal(values, values.astype(np.int32)):
-            values = values.astype(np.int32)
-        kind = _PLY_TYPES.get(values.dtype.str[1:], "double")
-        if values.ndim == 2:
-            kind, parts["number of corners"] = f"list uchar {kind}", np.full(len(values), 3, np.uint8)
-        lines.append(f"property {kind} {name}")
-        parts[name] = values.astype(float, copy=False) if kind == "double" else values
-    records = np.empty(
-        len(values), [(name, part.dtype.newbyteorder("<"), part.shape[1:]) for name, part in parts.items()]
-    )
-    for name, part in parts.items():
-        records[name] = part
-    return lines, records

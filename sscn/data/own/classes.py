@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sscn.data.files import read_bytes, reading
+from sscn.data.files import read_bytes, reading, utf8_text
 from sscn.data.own.labels import MAX_LABELS, Label, as_label, tidy_name
 from sscn.data.sample import UNLABELLED
 from sscn.data.taxonomy import Taxonomy
@@ -52,14 +52,14 @@ def parse_names(text: str) -> Names:
 def read_names(path: Path) -> Names:
     """A JSON list or object, or a line for each class: its name, or its code and its name in either order."""
     with reading(path):
-        content = read_bytes(path)
+        content = utf8_text(read_bytes(path)).decode()
         if path.suffix.lower() == ".json":
             listed = json.loads(content)
             if not isinstance(listed, list | dict):
                 raise InputError("expected a list of names, or an object of codes and names")
             rows = [[str(cell) for cell in pair] for pair in listed.items()] if isinstance(listed, dict) else None
             return _names([_code_first(row) for row in rows] if rows else [[str(name)] for name in listed])
-        lines = content.decode(json.detect_encoding(content)).splitlines()
+        lines = content.splitlines()
         rows = [_code_first(cells) for line in lines if (cells := _cells(line)) and not cells[0].startswith("#")]
         coded = [at for at, row in enumerate(rows) if len(row) > 1 and _CODE.fullmatch(row[0])]
         if len(coded) > 1:

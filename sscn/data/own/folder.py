@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from sscn.data.dataset import SPLITS
-from sscn.data.files import read_bytes, reading
+from sscn.data.files import read_bytes, reading, utf8_text
 from sscn.data.formats import SUFFIXES
-from sscn.errors import InputError
+from sscn.errors import InputError, reason
 
 Item = TypeVar("Item")
 
@@ -61,7 +61,7 @@ def list_folder(root: Path, class_file: Path | None) -> Listing:
 
 def _files_in(root: Path) -> list[Path]:
     def unreadable(error: OSError) -> None:
-        raise InputError(f"{error.filename}: {error.strerror}") from error
+        raise InputError(f"{error.filename}: {reason(error)}") from error
 
     files, seen = list[Path](), set()
     for folder, inner, names in os.walk(root, onerror=unreadable, followlinks=True):
@@ -110,7 +110,7 @@ def _from_lists(lists: dict[Path, str], paths: Sequence[Path], root: Path) -> di
     splits: dict[Path, str | None] = {}
     for file, split in lists.items():
         with reading(file):
-            for line in read_bytes(file).decode("utf-8-sig").splitlines():
+            for line in utf8_text(read_bytes(file)).decode().splitlines():
                 name = line.strip(' \t",;').replace("\\", "/").removeprefix("./")
                 if not name or name.startswith("#"):
                     continue

@@ -1,41 +1,16 @@
-"""Standing a scan upright, cutting a large one into parts, and the voxel size that its density suggests."""
+"""Cutting a large scan into parts, and the voxel size that its density suggests."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
 
 import numpy as np
 
-from sscn.errors import InputError
+from sscn.data.extents import bulk
 
 PART_POINTS = 1_000_000
 VOXEL_SIZES = tuple(float(f"{step}e{power}") for power in range(-6, 4) for step in (1, 1.5, 2, 3, 4, 5, 7))
 
-# For each up axis, the file's axes that become X, Y and Z, counted from 1.
-_UPRIGHT = {"x": (-2, 1, 3), "y": (1, 2, 3), "z": (1, 3, -2), "-x": (2, -1, 3), "-y": (1, -2, -3), "-z": (1, -3, 2)}
-UP_AXES = tuple(_UPRIGHT)
 _MIXERS = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9])
-
-
-def axis_name(up: str) -> str:
-    if (axis := up.strip().casefold().removeprefix("+")) not in UP_AXES:
-        raise InputError(f"the up axis is one of {', '.join(UP_AXES)}, not {up!r}")
-    return axis
-
-
-def upright(points: np.ndarray, up: str) -> np.ndarray:
-    """(N, 3), turned so that Y is up."""
-    axes = np.array(_UPRIGHT[up])
-    return points[:, np.abs(axes) - 1] * np.sign(axes)
-
-
-def middle(points: np.ndarray) -> np.ndarray:
-    """(3,), of points (N, 3). Unlike the centre of their box, it stays among them if one strays far off."""
-    return np.median(points[:: 1 + len(points) // 4096], axis=0)
-
-
-def bulk(points: np.ndarray) -> np.ndarray:
-    """(3,): the extent without the outermost points."""
-    return np.ptp(np.percentile(points[:: 1 + len(points) // 20_000], [1, 99], axis=0), axis=0)
 
 
 def parts(points: np.ndarray, most: int, index: np.ndarray | None = None) -> Iterator[np.ndarray]:

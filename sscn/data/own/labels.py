@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas
 
-from sscn.data.files import reading
+from sscn.data.files import reading, utf8_text
 from sscn.data.formats import Scan
 from sscn.data.formats.columns import plain_column, tidy_names
-from sscn.data.formats.tables import utf8_text
 from sscn.data.own.folder import ScanFile
 from sscn.errors import InputError
 
@@ -121,7 +120,7 @@ def _read_label_file(path: Path, points: int) -> np.ndarray:
         return plain_column(np.lib.format.open_memmap(path, "r").ravel())
     if suffix == ".label" and path.stat().st_size == 4 * points and (packed := np.fromfile(path, "<u4")).min() < 2**24:
         return packed & 0xFFFF  # SemanticKITTI's, whose upper half is the instance. Text has no zero bytes.
-    text = io.BytesIO(utf8_text(path))
+    text = io.BytesIO(utf8_text(path.read_bytes()))
     lines = pandas.read_csv(text, sep="\x1f", header=None, dtype=object, quoting=csv.QUOTE_NONE, na_filter=False)[0]
     if len(lines) > points:
         lines = lines[~lines.isin([line for line in lines.unique() if _EMPTY_OR_COMMENT.match(line)])]

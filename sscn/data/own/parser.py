@@ -6,6 +6,8 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from sscn.data.axes import upright
+from sscn.data.extents import bulk, middle
 from sscn.data.formats import ReadOptions, Scan, read_scan
 from sscn.data.formats.units import metres_per_unit
 from sscn.data.own import geometry
@@ -62,16 +64,16 @@ class Parser:
         if (first := self._seen.setdefault(hashlib.sha256(points.data).digest(), file.name)) != file.name:
             self.notes.append(f"{file.name} was left out: it has the same points as {first}.")
             return None
-        flattest = int(geometry.bulk(points).argmin())
-        points = geometry.upright(points, self.options.up)
+        flattest = int(bulk(points).argmin())
+        points = upright(points, self.options.up)
         points *= metres_per_unit(units)
         width, height, depth = extent = np.array([np.ptp(axis) for axis in points.T])
-        if extent.max() > _STRAY * geometry.bulk(points).max():
+        if extent.max() > _STRAY * bulk(points).max():
             self.notes.append(f"A few points of {file.name} lie far from all the others.")
         parts, voxel_size, area = [], 0.0, 0.0
         for rows in geometry.parts(points, geometry.PART_POINTS):
             # Centred in double precision first, so that single precision loses nothing of a survey's coordinates.
-            cloud = ((cloud := points[rows]) - geometry.middle(cloud)).astype(np.float32)
+            cloud = ((cloud := points[rows]) - middle(cloud)).astype(np.float32)
             voxel_size = voxel_size or geometry.suggested_voxel_size(cloud)
             area += geometry.footprint(cloud, 2 * voxel_size)
             parts.append(Part(self.spool.tell(), len(rows), np.bincount(labels[rows])))

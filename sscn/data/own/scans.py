@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sscn.data.axes import axis_name
 from sscn.data.dataset import SPLITS
 from sscn.data.own import geometry
 from sscn.data.own.classes import LAS_CLASSES, Names, class_file, key, make_classes, parse_names, read_names
@@ -22,9 +23,9 @@ from sscn.data.own.survey import Survey
 from sscn.data.sample import UNLABELLED, Sample
 from sscn.data.source import Source
 from sscn.data.store_format import decode_cloud
-from sscn.data.store_writer import Progress
 from sscn.data.taxonomy import Taxonomy
 from sscn.errors import InputError
+from sscn.progress import Progress
 
 _MOST_NOTES = 10  # on single files
 
@@ -59,7 +60,7 @@ class _Spool:
 
 def scans_source(name: str, root: Path, options: ImportOptions, scratch: Path, progress: Progress) -> Source:
     """`progress` is told the files that are read."""
-    options, notes = replace(options, up=geometry.axis_name(options.up)), list[str]()
+    options, notes = replace(options, up=axis_name(options.up)), list[str]()
     parse_shares(options.split or USUAL_SHARES)  # so that a mistake shows before the long work
     if options.seed < 0:
         raise InputError(f"the seed is 0 or more, not {options.seed}")

@@ -9,9 +9,8 @@ from torch import Tensor
 
 from sscn.data.catalog import available_datasets
 from sscn.data.dataset import Dataset, Kind
-from sscn.experiments.config import make_config
-from sscn.inference.preprocessing import make_batch, prepare
-from sscn.inference.views import evaluation_view
+from sscn.experiments.config_reader import make_config
+from sscn.inference.preprocessing import first_view, prepare
 from sscn.models import FCN, UNet
 from sscn.sparse.voxels import voxelize
 
@@ -68,8 +67,7 @@ def inputs_of(source: Source) -> Inputs:
     card, split = make_config({"dataset": dataset.name, **settings}).card(dataset), dataset.split("train")
     tensors = []
     for rows in np.random.default_rng(0).integers(len(split), size=(INPUTS_PER_CASE, 16 if "16" in source else 1)):
-        clouds = [prepare(card, split[row]) for row in rows]
-        x = make_batch(card, clouds, [evaluation_view(card, cloud.sample.name, 0) for cloud in clouds]).x
+        x = first_view(card, [prepare(card, split[row]) for row in rows])
         tensors.append((x.coords, x.features))
     return Inputs(dataset.name, [shuffled(*pair) for pair in tensors])
 

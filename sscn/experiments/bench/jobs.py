@@ -16,10 +16,10 @@ from torch import Tensor
 
 from sscn.experiments.bench.cases import CASES, Case, best_dataset, inputs_of
 from sscn.experiments.bench.networks import Contender, has_spconv, spconv_twin
-from sscn.experiments.bench.timing import typical_seconds
-from sscn.experiments.cluster import Cluster
-from sscn.experiments.config import load_config
-from sscn.experiments.trainer import Trainer
+from sscn.experiments.config_reader import load_config
+from sscn.experiments.timing import typical_seconds
+from sscn.experiments.training.cluster import Cluster
+from sscn.experiments.training.trainer import Trainer
 from sscn.inference.networks import build_network
 from sscn.inference.segmenter import Segmenter
 from sscn.jit.buffers import keep_freed_memory

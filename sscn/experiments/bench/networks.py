@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from sscn.analysis.meter import Meter
 from sscn.experiments.bench.cases import Case, inputs_of
-from sscn.experiments.bench.timing import threads, typical_seconds
+from sscn.experiments.timing import threads, typical_seconds
 from sscn.models import FCN, UNet
 from sscn.sparse.tensor import SparseTensor
 

@@ -9,8 +9,9 @@ import streamlit as st
 from sscn.analysis.grids import PATTERNS, Site, central_site, drawing_from_text, occupancy, site_from_text
 from sscn.analysis.stack import Stack
 from sscn.ui.access import is_guest
-from sscn.ui.pickers import IN_URL, Picked, pick_sample
+from sscn.ui.pickers import Picked, pick_sample
 from sscn.ui.text import errors_shown
+from sscn.ui.widgets import IN_URL, one_of
 
 _RULE_BOOK_BYTES, _GUEST_RULE_BOOK_BYTES = 400_000_000, 120_000_000
 _ONLY_IN_3D = {"voxels", "cut", "data", "split", "category", "sample", "name"}
@@ -58,7 +59,7 @@ def choose_settings() -> Settings:
         grid = st.radio("Input", ["2D", "3D"], key="grid", on_change=_forget, args=["site"], horizontal=True, **IN_URL)
         is_3d = grid == "3D"
         source_widgets = st.container()
-        show_field = _one_of("Show", [_SITES, _FIELD], "picture") == _FIELD
+        show_field = one_of("Show", [_SITES, _FIELD], "picture") == _FIELD
         stack = _choose_stack()
         site_text = st.text_input("Site", key="site", placeholder="click one in a picture", **IN_URL)
     with source_widgets:
@@ -95,8 +96,8 @@ def _choose_sample() -> tuple[np.ndarray, str]:
 
 
 def _choose_stack() -> Stack:
-    kernel_size = _one_of("Kernel size", [3, 5, 7], "kernel")
-    stride_every = _one_of(
+    kernel_size = one_of("Kernel size", [3, 5, 7], "kernel")
+    stride_every = one_of(
         "Downsample every … layers",
         [0, 2, 3, 4],
         "downsample",
@@ -107,10 +108,6 @@ def _choose_stack() -> Stack:
     depth = left.slider("Depth", 1, 12, Stack.depth, key="depth", **IN_URL)
     planes = right.number_input("Planes, m = n", 1, 1024, Stack.planes, key="planes", **IN_URL)
     return Stack(kernel_size, depth, stride_every, planes)
-
-
-def _one_of(label: str, options: list[Any], key: str, **more: Any) -> Any:
-    return st.segmented_control(label, options, default=options[0], required=True, key=key, **more, **IN_URL)
 
 
 def _forget(*keys: str) -> None:

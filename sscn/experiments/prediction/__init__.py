@@ -1,0 +1,1 @@
+"""Trying a model on one sample, as the Predict page does."""

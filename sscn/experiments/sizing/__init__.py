@@ -1,0 +1,1 @@
+"""What a network will cost in FLOPs, memory and time, before it is trained."""
