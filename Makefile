@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: run setup test lint bench-pages stress
+.PHONY: run setup test lint bench-pages stress stress-mutations stress-scale stress-clicking
 
 run: $(INSTALLED)
 	$(BIN)/sscn
@@ -23,8 +23,11 @@ lint: $(INSTALLED)
 bench-pages: $(INSTALLED)
 	$(BIN)/python -m tests.browser.bench_pages
 
-stress: $(INSTALLED)
-	$(BIN)/python -m tests.stress.mutations
+stress: stress-mutations stress-scale stress-clicking
+
+stress-mutations stress-scale stress-clicking: stress-%: $(INSTALLED)
+	scripts/install-test-tools
+	$(BIN)/python -m tests.stress.$*
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sscn needs Python 3.11 or newer: make PYTHON=...")'

@@ -12,7 +12,7 @@ from sscn.data.own.classes import read_names
 from sscn.data.own.folder import ScanFile
 from sscn.data.own.labels import read_labels
 from sscn.data.taxonomy import NYUV2
-from sscn.experiments.config import load_config
+from sscn.experiments.config_reader import load_config
 from sscn.inference.checkpoint import read_checkpoint
 from tests.compare.made_up import FINISHED
 
