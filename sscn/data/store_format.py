@@ -1,6 +1,7 @@
 """The bytes of a store: records, then a JSON index, then a trailer. See docs/data.md."""
 
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ VERSION = 1
 MAGIC = b"SSCNDATA"
 TRAILER = struct.Struct("<QII8s")
 """The index's offset and CRC-32, the version, and the magic word. Written last, so a cut file has none."""
+Reader = Callable[[slice], memoryview | bytes]
 
 
 class SplitIndex(BaseModel):
@@ -51,27 +53,27 @@ def encode(sample: Sample) -> bytes:
     return record + bytes(-len(record) % 8)
 
 
-def decode(records: memoryview, index: Index, split: SplitIndex, row: int) -> Sample:
+def decode(read: Reader, index: Index, split: SplitIndex, row: int) -> Sample:
     start, count = split.offsets[row], split.counts[row]
     if index.frame_shape is None:
         colors = index.survey is not None and index.survey.colors
         pose = {"up": "y", "units": "m"} if index.survey else {}
-        return decode_cloud(
-            records, start, count, colors, name=split.names[row], category=split.categories[row], **pose
-        )
+        return decode_cloud(read, start, count, colors, name=split.names[row], category=split.categories[row], **pose)
+    record = read(slice(start, start + 6 * count))
     return Sample(
         name=split.names[row],
         intrinsics=index.intrinsics,
-        depth=np.frombuffer(records, "<u2", count, start).reshape(index.frame_shape) / np.float32(1000),
-        colors=np.frombuffer(records, "u1", 3 * count, start + 2 * count).reshape(count, 3),
-        labels=np.frombuffer(records, "i1", count, start + 5 * count).astype(np.int16),
+        depth=np.frombuffer(record, "<u2", count).reshape(index.frame_shape) / np.float32(1000),
+        colors=np.frombuffer(record, "u1", 3 * count, 2 * count).reshape(count, 3),
+        labels=np.frombuffer(record, "i1", count, 5 * count).astype(np.int16),
     )
 
 
-def decode_cloud(records: memoryview, start: int, count: int, colors: bool, **about: Any) -> Sample:
+def decode_cloud(read: Reader, start: int, count: int, colors: bool, **about: Any) -> Sample:
+    record = read(slice(start, start + (17 if colors else 14) * count))
     return Sample(
-        cloud=np.frombuffer(records, "<f4", 3 * count, start).reshape(count, 3),
-        labels=np.frombuffer(records, "<i2", count, start + 12 * count),
-        colors=np.frombuffer(records, "u1", 3 * count, start + 14 * count).reshape(count, 3) if colors else None,
+        cloud=np.frombuffer(record, "<f4", 3 * count).reshape(count, 3),
+        labels=np.frombuffer(record, "<i2", count, 12 * count),
+        colors=np.frombuffer(record, "u1", 3 * count, 14 * count).reshape(count, 3) if colors else None,
         **about,
     )

@@ -1,6 +1,7 @@
 """Opening a store as a data set."""
 
 import mmap
+import sys
 import zlib
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,17 +11,19 @@ from sscn.data.files import reading
 from sscn.data.store_format import FILE_NAME, MAGIC, TRAILER, VERSION, Index, decode
 from sscn.errors import InputError
 
+_STAYS_OPEN = sys.platform != "win32"  # there, a workbench that held it could neither replace nor remove it
+
 
 def has_store(folder: Path) -> bool:
     return (folder / FILE_NAME).exists()
 
 
 def open_store(folder: Path) -> Dataset:
-    """Reads only the index. The data set keeps its content even if the store is replaced later."""
+    """Reads only the index. Except on Windows, the data set keeps its content even if the store is replaced later."""
     path = folder / FILE_NAME
-    with reading(path), path.open("rb") as file:
-        content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        index = _read_index(content)
+    with reading(path):
+        index = _read_index(content := _mapped(path))
+    read = content.__getitem__ if _STAYS_OPEN else partial(_read_anew, path, bytes(content[-TRAILER.size :]))
     return Dataset(
         name=folder.name,
         title=index.title,
@@ -34,11 +37,23 @@ def open_store(folder: Path) -> Dataset:
                 names=tuple(split.names),
                 categories=tuple(split.categories),
                 complete=split.complete,
-                load=partial(decode, content, index, split),
+                load=partial(decode, read, index, split),
             )
             for name, split in index.splits.items()
         },
     )
+
+
+def _mapped(path: Path) -> memoryview:
+    with path.open("rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+
+
+def _read_anew(path: Path, trailer: bytes, span: slice) -> bytes:
+    with reading(path), _mapped(path) as content:
+        if content[-TRAILER.size :] != trailer:
+            raise InputError("the data set has been replaced since it was opened")
+        return bytes(content[span])
 
 
 def _read_index(content: memoryview) -> Index:

@@ -2,9 +2,11 @@
 
 import socket
 import socketserver
+import sys
 import threading
 from contextlib import contextmanager, suppress
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import buttons, drawn_panes, go_to
@@ -39,6 +41,7 @@ def as_guest(server):
         relay.shutdown()
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has only one loopback address")
 def test_a_guest_sees_every_page_but_no_path_and_can_change_nothing(page, start_workbench, sscn_home):
     stopped_run(name="mine")
     stopped_run(name="spoilt").checkpoint.write_bytes(b"no checkpoint")

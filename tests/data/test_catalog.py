@@ -50,6 +50,19 @@ def test_adding_again_changes_the_fingerprint_but_not_an_open_data_set(shapenet)
     assert [dataset.split("train")[0].labels.tolist() for dataset in (old, new)] == [[37, 36, 37], [36, 36, 36]]
 
 
+def test_where_a_store_cannot_stay_open_its_samples_are_the_same_and_never_anothers(shapenet, monkeypatch):
+    expected = add_dataset("shapenet", shapenet).split("train")[0]
+    monkeypatch.setattr("sscn.data.store_reader._STAYS_OPEN", False)
+    old = open_dataset("shapenet")
+    add_dataset("shapenet", shapenet)
+    sample = old.split("train")[0]
+    assert (sample.points.tolist(), sample.labels.tolist()) == (expected.points.tolist(), expected.labels.tolist())
+    relabel(shapenet)
+    add_dataset("shapenet", shapenet)
+    with pytest.raises(InputError, match="replaced since"):
+        old.split("train")[0]
+
+
 def test_an_interrupted_import_leaves_nothing_and_loses_nothing(shapenet):
     def interrupt(done, total):
         if done == total:

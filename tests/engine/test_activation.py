@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import sscn
 from sscn.nn import BatchNorm, BatchNormReLU, ReLU
-from tests.engine.clouds import assert_close, cloud, every_backend
+from tests.engine.clouds import assert_close, cloud, every_backend, need
 
 
 @pytest.mark.parametrize("backend", ["numba", "torch"])
@@ -43,6 +43,7 @@ def test_a_large_mean_does_not_drown_the_variance():
 
 @every_backend
 def test_nan_is_not_hidden_by_the_relu(backend):
+    need(backend)
     x = sscn.SparseTensor([[0, 0]], [[float("nan"), -1.0]], backend=backend)
     assert BatchNormReLU(2)(x).features.isnan().tolist() == [[True, False]]
 

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 import sscn
 from sscn.nn import AvgPool, MaxPool, Unpool
-from tests.engine.clouds import assert_close, at_sites, cloud, every_backend, to_dense
+from tests.engine.clouds import assert_close, at_sites, cloud, every_backend, need, to_dense
 
 cases = given(st.integers(0, 999), st.integers(1, 3), st.integers(1, 20), st.integers(1, 3), st.integers(1, 3))
 
@@ -65,5 +65,6 @@ def test_tuned_gradients_agree_with_plain_ones_even_at_ties(name):
 
 @every_backend
 def test_max_pooling_passes_nan_on(backend):
+    need(backend)
     x = sscn.SparseTensor([[0, 0], [0, 1]], [[float("nan")], [1.0]], backend=backend)
     assert MaxPool(2)(x).features.isnan().all()

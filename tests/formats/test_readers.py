@@ -14,6 +14,7 @@ from PIL import Image
 from sscn.data.formats import ReadOptions, read_frame, read_scan
 from sscn.data.sample import Intrinsics
 from sscn.errors import InputError
+from tests.conftest import unavailable
 
 FEW = ReadOptions(mesh_points=2000)
 BOX = trimesh.creation.box((1, 2, 4))
@@ -64,7 +65,10 @@ def test_ply_clouds(write, survey, colors, encoding):
 
 @pytest.mark.parametrize("form", [{"write_ascii": True}, {}, {"compressed": True}])
 def test_pcd_clouds_and_their_truncation(tmp_path, colors, form):
-    import open3d
+    try:
+        import open3d
+    except ImportError as error:
+        unavailable(f"open3d did not load: {error}")
 
     points, path = np.arange(120, dtype=np.float32).reshape(40, 3) / 4, tmp_path / "scan.pcd"
     points[3] = np.nan

@@ -46,7 +46,9 @@ def list_folder(root: Path, class_file: Path | None) -> Listing:
     files = _files_in(root)
     lists = {path: _SPLIT_OF_WORD[path.stem.lower()] for path in files if _is_list(path, root)}
     class_files = [path for path in files if _CLASS_LIST.fullmatch(path.name.lower())]
-    others = {*lists, *class_files, class_file and root / os.path.relpath(class_file, root)}
+    others = {*lists, *class_files}
+    if class_file:
+        others |= {path for path in files if path.name == class_file.name and path.resolve() == class_file.resolve()}
     files = [path for path in files if path not in others and not _NO_SCAN.fullmatch(path.name.lower())]
     by_name = {str(path).casefold(): path for path in files}
     labels_of = {path: _label_file(path, by_name) for path in files if path.suffix.lower() in SUFFIXES}

@@ -54,7 +54,7 @@ class _Spool:
         ]
 
     def _read(self, part: Part, name: str, colors: bool) -> Sample:
-        sample = decode_cloud(self.records, part.offset, part.points, colors, name=name)
+        sample = decode_cloud(self.records.__getitem__, part.offset, part.points, colors, name=name)
         return replace(sample, labels=self.class_of[sample.labels])
 
 
