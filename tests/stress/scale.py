@@ -29,14 +29,19 @@ from tests.data.town import town, write_las
 
 TIMES, SLACK = 10, 1.3
 SSCN = Path(sys.executable).with_name("sscn")
+# In a small process of its own, since a child's peak memory starts from its parent's.
+USAGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def command(line):
     """Its processor seconds and peak bytes."""
-    process = subprocess.Popen([SSCN, *line.split()], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"sscn {line} failed"
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+    seconds, kilobytes = subprocess.check_output([sys.executable, "-c", USAGE, SSCN, *line.split()]).split()
+    return float(seconds), int(kilobytes) * 1024
 
 
 def pages(*addresses):
