@@ -1,17 +1,20 @@
 """Count FLOPs with fvcore, which needs to be shown our convolution as an operator of its own."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
 import torch
-from fvcore.nn import FlopCountAnalysis
-from fvcore.nn.jit_handles import get_shape
 from torch import Tensor, nn
 
 from sscn.analysis.meter import Cost, Meter, convolution_flops
 from sscn.kernels.plain import Normalization, PlainBackend
 from sscn.sparse.rules import RuleBook
 from sscn.sparse.tensor import SparseTensor
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about TorchScript, in parts that we do not use
+    from fvcore.nn import FlopCountAnalysis
+    from fvcore.nn.jit_handles import get_shape
 
 _LEFT_OUT = ("batch_norm", "upsample_nearest2d", "upsample_bilinear2d", "adaptive_avg_pool2d")
 

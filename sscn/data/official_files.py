@@ -13,7 +13,7 @@ def read_numbers(path: Place, columns: int, wanted: Sequence[int] | None = None)
     """Finite float32 numbers from text separated by spaces or tabs: all the columns, or the wanted ones."""
     import pandas
 
-    with reading(path):
+    with reading(path), np.errstate(over="ignore"):  # what overflows is refused below
         content = read_bytes(path)
         try:
             # Twice as fast as numpy.loadtxt on a shape, and it lets other threads run.

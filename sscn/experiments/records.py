@@ -33,7 +33,7 @@ class State(BaseModel, frozen=True):
     message: str = ""
 
 
-class Curves(BaseModel):
+class Curves(BaseModel, allow_inf_nan=False):
     """curves.json."""
 
     step: int = 0
@@ -46,7 +46,7 @@ class Curves(BaseModel):
     """A step, and the one-view score on a fixed part of the validation split."""
 
 
-class Summary(MeanScores, frozen=True):
+class Summary(MeanScores, frozen=True, allow_inf_nan=False):
     """The figures of an evaluation. FLOPs and activations are means per sample, over all its views."""
 
     dataset: str

@@ -63,3 +63,10 @@ def test_the_best_shipped_model_leads_unless_a_run_knows_the_data_better(add_run
     assert names(models_for(generated))[:2] == ["finished", "shapenet-best"]
     add_run("yard-net", settings={"dataset": "yard", "protocol": "custom"})
     assert names(models_for(scans)) == ["yard-net"]
+
+
+def test_a_cost_that_is_not_finite_is_damage_and_spoils_no_plot(add_run):
+    add_run("good")
+    add_run("edited", flops=float("inf"))
+    models, damaged = read_library()
+    assert names(models) == ["good"] and "flops: Input should be a finite number" in damaged["edited"]

@@ -69,13 +69,14 @@ def session(browser, server, faults):
                 visitor.goto(page.url)
                 visitor.locator(SETTLED).wait_for(timeout=120_000)
             tools.send("HeapProfiler.collectGarbage")
-            yield clicks, process.memory_info().rss, tools.send("Runtime.getHeapUsage")["usedSize"]
+            memory = process.memory_info()  # without mapped files, whose pages the system takes back as it likes
+            yield clicks, memory.rss - memory.shared, tools.send("Runtime.getHeapUsage")["usedSize"]
 
 
 def main():
     faults, sizes = [], []
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"SSCN_HOME": folder, "SSCN_MIRRORS": "http://127.0.0.1:1"}
+        os.environ |= {"SSCN_HOME": folder, "SSCN_MIRRORS": "nowhere"}  # a stray click downloads nothing
         for name in ("shapenet", "nyuv2") if os.environ.get("SSCN_TEST_DATA") else ():
             add_dataset(name, os.environ["SSCN_TEST_DATA"])
         stopped_run(name="mine")

@@ -12,6 +12,7 @@ import warnings
 from pathlib import Path
 
 import psutil
+import torch
 
 from sscn.errors import InputError
 from tests.stress.good_files import write_good_files
@@ -19,6 +20,7 @@ from tests.stress.good_files import write_good_files
 ROUNDS = int(os.environ.get("ROUNDS", "300"))
 MORE_BYTES, SECONDS = 2**31, 10
 WORDS = [b"", b"0", b"-1", b"nan", b"inf", b"1e308", b"1e-320", b"99999999999999999999", b"40000000", b"x", b'"', b"\n"]
+WORDS += [b"NaN", b"Infinity", b"1e999", b"null", b"[]"]
 BYTES = [b"\0" * 4, b"\xff" * 4, b"\xff\xff\xff\x7f", b"\0\0\x80\x7f", b"\0\0\0\x02", b"\xff" * 8]
 
 
@@ -80,6 +82,8 @@ def faults_of(read, good, path):
 
 
 def main():
+    torch.set_num_threads(1)  # its pool would not survive a fork
+    warnings.filterwarnings("ignore", module="PIL")  # as the command line does
     count = 0
     with tempfile.TemporaryDirectory() as folder:
         readers = write_good_files(Path(folder))
