@@ -28,6 +28,10 @@ class Draft:
     def config(self) -> Config:
         return load_config(self.preset, {**self.changes, "dataset": self.dataset})
 
+    @property
+    def is_on_presets_data(self) -> bool:
+        return read_settings(self.preset).get("dataset") == self.dataset
+
     def changed(self, changes: Mapping[str, Any]) -> "Draft":
         """It keeps no change that has no effect. Raises `InputError` if the result is not valid."""
         draft = Draft(self.preset, self.dataset, {**self.changes, **changes})
@@ -66,8 +70,7 @@ class Draft:
         return [f"{key}={json.dumps(value, separators=(',', ':'))}" for key, value in self.changes.items()]
 
     def command(self) -> str:
-        same_data = read_settings(self.preset).get("dataset") == self.dataset
-        changes = ({} if same_data else {"dataset": self.dataset}) | dict(self.changes)
+        changes = ({} if self.is_on_presets_data else {"dataset": self.dataset}) | dict(self.changes)
         options = [word for key, value in changes.items() for word in ("--set", f"{key}={_as_option(value)}")]
         return shlex.join(["sscn", "train", self.preset, *options])
 
@@ -77,8 +80,8 @@ def presets_for(dataset: Dataset) -> dict[str, str]:
     titles, suited = preset_titles(), {}
     for preset in titles:
         with suppress(InputError):
-            Draft(preset, dataset.name).config.card(dataset)
-            suited[preset] = (read_settings(preset).get("dataset") != dataset.name, "quick" not in preset)
+            (draft := Draft(preset, dataset.name)).config.card(dataset)
+            suited[preset] = (not draft.is_on_presets_data, "quick" not in preset)
     return {preset: titles[preset] for preset in sorted(suited, key=suited.__getitem__)}
 
 
